@@ -1,0 +1,139 @@
+-- The executable: a command from commands/, a script, or the prompt.
+local arguments = require "sobolab.arguments"
+local check = require "sobolab.check"
+local failure = require "sobolab.failure"
+local folder = require "sobolab.folder"
+local job = require "sobolab.job"
+local public = require "sobolab.public"
+local settings = require "sobolab.settings"
+local system = require "sobolab.bind.system"
+local text = require "sobolab.text"
+
+local cli = {}
+
+---@class Command what a file in commands/ returns
+---@field summary string
+---@field operands string for the usage line
+---@field options Option[]
+---@field details? string more help
+---@field run fun(options: table, operands: string[]): integer? gives the exit status, 0 by default
+
+local commands = folder.open("sobolab.commands")
+local command_names = getmetatable(commands).names
+
+local script_options = {
+  { "-e", "run this Lua code", value = "CODE", many = true },
+  { "-i", "stay at the prompt afterwards" },
+}
+
+local function overview()
+  local rows = {
+    { "  sobolab", "the Lua prompt" },
+    { "  sobolab FILE.lua [ARGS]", "run a script" },
+  }
+  for _, name in ipairs(command_names) do
+    rows[#rows + 1] =
+      { "  sobolab " .. name .. " " .. commands[name].operands, commands[name].summary }
+  end
+  return table.concat({
+    "Sobolab: which inputs drive this output, and how sure can I be?\n",
+    table.concat(text.align(rows, { true, true }), "\n"),
+    "\nOptions:\n" .. arguments.describe(script_options),
+  }, "\n")
+end
+
+local function print_help(name)
+  local command = commands[name]
+  if command then
+    print(("Usage: sobolab %s %s [OPTIONS]\n"):format(name, command.operands))
+    print(command.details or command.summary:gsub("^%l", string.upper) .. ".")
+    print("\nOptions:\n" .. arguments.describe(command.options))
+  else
+    print(overview())
+  end
+  print("\nCommon options:\n" .. arguments.describe(arguments.common))
+end
+
+local function run_script(options, operands)
+  local path = operands[1]
+  rawset(_G, "arg", table.move(operands, 1, #operands, 0, {}))
+  for _, code in ipairs(options.e or {}) do
+    local chunk, problem = load(code, "=-e", "t")
+    chunk = chunk or failure.raise("%s", problem)
+    chunk()
+  end
+  if path then
+    local chunk, problem = loadfile(path ~= "-" and path or nil, "t")
+    if not chunk and problem:find("^cannot open") and not path:find("[./]") then
+      failure.usage(
+        "there is no command or script called %s%s",
+        path,
+        check.hint(path, command_names)
+      )
+    elseif not chunk and not path:find("%.lua$") and not problem:find("^cannot ") then
+      failure.usage("%s is not a Lua script; for a table of runs: sobolab analyze %s", path, path)
+    end
+    chunk = chunk or failure.raise("%s", problem)
+    chunk(table.unpack(operands, 2))
+  end
+end
+
+-- Prints a failure, and returns its exit status.
+local function report(caught)
+  io.stdout:flush()
+  io.stderr:write("sobolab: ", (caught.message:gsub("[^\n]+", text.safe)), "\n")
+  return caught.status
+end
+
+local function dispatch(words)
+  local options, operands = arguments.parse(words, script_options, true)
+  local name = not options.e and operands[1]
+  local command = commands[name]
+  if command then
+    local before = options
+    options, operands = arguments.parse(table.move(operands, 2, #operands, 1, {}), command.options)
+    for key, value in pairs(before) do
+      options[key] = options[key] or value
+    end
+  end
+  if options.version then
+    print("sobolab " .. system.version)
+    return 0
+  elseif options.help then
+    print_help(name)
+    return 0
+  end
+  for _, key in ipairs { "seed", "format", "shard" } do
+    settings[key] = options[key] or settings[key]
+  end
+  math.randomseed(settings.seed)
+  job.threads(options.threads)
+  if command then
+    return command.run(options, operands)
+  elseif not options.i and (options.e or operands[1]) then
+    return run_script(options, operands)
+  end
+  local finished, caught = xpcall(run_script, failure.locate, options, operands)
+  if not finished then
+    report(caught)
+  end
+  return require("sobolab.prompt").run()
+end
+
+---@param words string[]
+---@return integer status
+function cli.main(words)
+  setmetatable(_G, { __index = public })
+  job.catch_signals()
+  local finished, outcome = xpcall(dispatch, failure.locate, words)
+  if not finished then
+    return report(outcome)
+  end
+  local written, problem = io.stdout:flush()
+  if not written then
+    return report { message = "cannot write the output: " .. problem, status = 1 }
+  end
+  return outcome or 0
+end
+
+return cli

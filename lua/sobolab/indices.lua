@@ -1,0 +1,158 @@
+-- Sobol' indices as a result, whichever method found them.
+local named = require "sobolab.named"
+local text = require "sobolab.text"
+
+local indices = {}
+
+---@class Indices shares of variance for each input or group; what a method does not give is nil
+---@field title string what they are the indices of
+---@field method string
+---@field names string[]
+---@field first Named first-order indices S
+---@field total? Named total indices T
+---@field first_lo? Named with first_hi, total_lo and total_hi: the ends of the intervals
+---@field level? number the intervals' confidence level
+---@field shapley? Named
+---@field scaled Named S rescaled to sum to 1, for comparison with an additive fit
+---@field orders? number[] R_k, the share of all interactions of k inputs
+---@field pairs? {names: string[], second: number}[] pure interactions, largest first
+---@field mean? number
+---@field variance? number
+---@field notes string[]
+local Indices = { __name = "set of indices" }
+Indices.__index = Indices
+
+indices.class = Indices
+
+local PER_INPUT = {
+  "first",
+  "first_lo",
+  "first_hi",
+  "total",
+  "total_lo",
+  "total_hi",
+  "shapley",
+  "shapley_lo",
+  "shapley_hi",
+  "scaled",
+}
+
+---Takes the fields as plain lists.
+---@param fields table
+---@return Indices
+function indices.new(fields)
+  local sum = 0
+  for _, share in ipairs(fields.first) do
+    sum = sum + share
+  end
+  fields.scaled, fields.notes = {}, fields.notes or {}
+  for position, share in ipairs(fields.first) do
+    fields.scaled[position] = sum > 0 and share / sum or 0
+  end
+  for _, key in ipairs(PER_INPUT) do
+    fields[key] = named.new(fields.names, fields[key])
+  end
+  table.sort(fields.pairs or {}, function(a, b)
+    if a.second ~= b.second then
+      return a.second > b.second
+    end
+    return table.concat(a.names, "\0") < table.concat(b.names, "\0")
+  end)
+  return setmetatable(fields, Indices)
+end
+
+---The positions of the inputs, most important first: by total index where there is one, and by
+---Shapley effect when the inputs are dependent.
+---@return integer[]
+---@usage sobol(fn.ishigami()):ranking()
+function Indices:ranking()
+  local key, order = self.dependent and self.shapley or self.total or self.first, {}
+  for position = 1, #self.names do
+    order[position] = position
+  end
+  table.sort(order, function(a, b)
+    return key[a] > key[b] or key[a] == key[b] and a < b
+  end)
+  return order
+end
+
+---The pure interaction of two inputs.
+---@param a string|integer
+---@param b string|integer
+---@return number?
+---@usage sobol(fn.ishigami()):second("x1", "x3")
+function Indices:second(a, b)
+  a = self.names[named.position(self.names, a, "second")]
+  b = self.names[named.position(self.names, b, "second")]
+  for _, pair in ipairs(self.pairs or {}) do
+    if pair.names[1] == a and pair.names[2] == b or pair.names[1] == b and pair.names[2] == a then
+      return pair.second
+    end
+  end
+  return self.pairs and 0.0
+end
+
+local function share(value)
+  return (("%.3f"):format(value):gsub("^%-(0%.000)$", "%1"))
+end
+
+local function header_and_rows(self, order, with_shapley)
+  local rows = { { "input" } }
+  for rank, position in ipairs(order) do
+    rows[rank + 1] = { text.cut(text.safe(self.names[position]), 24) }
+  end
+  for _, key in ipairs { "first", "total", with_shapley and "shapley" or nil } do
+    local values, low, high = self[key], self[key .. "_lo"], self[key .. "_hi"]
+    table.insert(rows[1], values and (key == "shapley" and "Shapley" or key))
+    table.insert(rows[1], low and ("%g%% interval"):format(100 * self.level))
+    for rank, position in ipairs(order) do
+      table.insert(rows[rank + 1], values and share(values[position]))
+      table.insert(rows[rank + 1], low and share(low[position]) .. " - " .. share(high[position]))
+    end
+  end
+  return rows
+end
+
+---The ranked table with bars, as lines that fit `width`; at most `most` inputs.
+---@param self Indices
+---@param width integer
+---@param most? integer
+---@return string[]
+function indices.lines(self, width, most)
+  local order, total = self:ranking(), self.total or self.first
+  most = #order > (most or #order) + 1 and most or #order
+  local shown = table.move(order, 1, most, 1, {})
+  local lines = text.align(header_and_rows(self, shown, self.dependent or not self.first_lo))
+  local used, longest = text.width(lines[1]), 1e-9
+  local room = math.min(width - used - 2, 40)
+  for _, position in ipairs(shown) do
+    longest = math.max(longest, total[position], self.first[position])
+  end
+  for rank, position in ipairs(room >= 5 and shown or {}) do
+    local bar = text.bar(self.first[position] / longest, total[position] / longest, room)
+    lines[rank + 1] = lines[rank + 1] .. (bar ~= "" and "  " .. bar or "")
+  end
+  if room >= 16 and self.total then
+    lines[1] = ("%s  %s first %s total"):format(lines[1], text.bar(1, 1, 1), text.bar(0, 1, 1))
+  end
+  if most < #order then
+    local rest = 0
+    for rank = most + 1, #order do
+      rest = math.max(rest, total[order[rank]])
+    end
+    lines[#lines + 1] = ("%d more, none above %s"):format(#order - most, share(rest))
+  end
+  return lines
+end
+
+function Indices:__tostring()
+  local width, height = text.terminal_width(1)
+  local lines = indices.lines(self, width or 80, height and math.max(height - 6, 5))
+  table.insert(lines, 1, text.safe(("Sobol' indices of %s (%s)"):format(self.title, self.method)))
+  for _, note in ipairs(self.notes) do
+    lines[#lines + 1] = table.concat(text.wrap(text.safe(note), width or 80), "\n")
+  end
+  return table.concat(lines, "\n")
+end
+
+return indices

@@ -1,0 +1,6 @@
+-- The common command-line options in force, for the library to consult.
+return {
+  seed = 1,
+  format = "table",
+  shard = nil, ---@type {part: integer, parts: integer}?
+}

@@ -1,0 +1,60 @@
+/* The little that Lua's own library lacks about files and the terminal. */
+#include "bind/bind.h"
+
+#include <glob.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <wchar.h>
+
+static int free_matches(lua_State *L) {
+  globfree(lua_touserdata(L, 1));
+  return 0;
+}
+
+/* The paths that match a shell pattern, in order. Folders end in a slash. */
+static int match_paths(lua_State *L) {
+  const char *pattern = luaL_checkstring(L, 1);
+  glob_t *matches = sl_push_scratch(L, 1, sizeof *matches);
+  luaL_newmetatable(L, "glob");
+  lua_pushcfunction(L, free_matches);
+  lua_setfield(L, -2, "__gc");
+  lua_setmetatable(L, -2);
+  glob(pattern, GLOB_MARK | GLOB_TILDE, NULL, matches);
+  lua_createtable(L, (int)matches->gl_pathc, 0);
+  for (size_t i = 0; i < matches->gl_pathc; i++) {
+    lua_pushstring(L, matches->gl_pathv[i]);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  return 1;
+}
+
+/* The columns and rows of the terminal on a descriptor; nothing if it is none. */
+static int terminal_size(lua_State *L) {
+  const int descriptor = (int)luaL_checkinteger(L, 1);
+  struct winsize size = {0};
+  if (!isatty(descriptor))
+    return 0;
+  ioctl(descriptor, TIOCGWINSZ, &size);
+  lua_pushinteger(L, size.ws_col > 0 ? size.ws_col : 80);
+  lua_pushinteger(L, size.ws_row > 0 ? size.ws_row : 24);
+  return 2;
+}
+
+/* The cells that a code point takes; -1 if the locale cannot print it. */
+static int cell_width(lua_State *L) {
+  lua_pushinteger(L, wcwidth((wchar_t)luaL_checkinteger(L, 1)));
+  return 1;
+}
+
+SL_MODULE(system) {
+  static const luaL_Reg functions[] = {{"glob", match_paths},
+                                       {"terminal_size", terminal_size},
+                                       {"cell_width", cell_width},
+                                       {NULL, NULL}};
+  luaL_newlib(L, functions);
+  lua_getfield(L, LUA_REGISTRYINDEX, SL_ROOT_KEY);
+  lua_setfield(L, -2, "root");
+  lua_pushliteral(L, PACKAGE_VERSION);
+  lua_setfield(L, -2, "version");
+  return 1;
+}

@@ -1,0 +1,110 @@
+#include "io/worker.h"
+
+#include "io/signals.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <signal.h>
+
+/* Handing a job over and back takes about 50 microseconds. */
+static const double TINY_JOB_SECONDS = 3e-4;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t queued = PTHREAD_COND_INITIALIZER, ended = PTHREAD_COND_INITIALIZER;
+static sl_turn *queue;
+static enum { NOT_STARTED, STARTED, INLINE_ONLY } state;
+static atomic_int threads;
+
+static void take_turn(sl_turn *turn) {
+  const double deadline = omp_get_wtime() + turn->seconds;
+  do
+    turn->status =
+        sl_job_cancelled(turn->job) ? SL_CANCELLED : turn->job->step(turn->job, &turn->error);
+  while (turn->status == SL_OK && omp_get_wtime() < deadline);
+}
+
+static void *serve(void *unused) {
+  pthread_mutex_lock(&lock);
+  for (;;) {
+    while (!queue)
+      pthread_cond_wait(&queued, &lock);
+    sl_turn *turn = queue;
+    queue = turn->next;
+    pthread_mutex_unlock(&lock);
+    omp_set_num_threads(threads);
+    take_turn(turn);
+    pthread_mutex_lock(&lock);
+    turn->running = false;
+    pthread_cond_broadcast(&ended);
+    sl_wake();
+  }
+  return unused;
+}
+
+/* The worker and its teams inherit a full signal mask, so signals reach the main thread. */
+static void start_worker(void) {
+  sigset_t all, before;
+  sigfillset(&all);
+  sl_wake_descriptor();
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  pthread_t worker;
+  state = pthread_create(&worker, NULL, serve, NULL) == 0 ? STARTED : INLINE_ONLY;
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void sl_worker_submit(sl_turn *turn) {
+  const bool tiny = turn->job->seconds > 0 && turn->job->seconds < TINY_JOB_SECONDS;
+  if (!tiny && state == NOT_STARTED)
+    start_worker();
+  if (tiny || state == INLINE_ONLY) {
+    take_turn(turn);
+    return;
+  }
+  turn->running = true;
+  turn->next = NULL;
+  pthread_mutex_lock(&lock);
+  sl_turn **last = &queue;
+  while (*last)
+    last = &(*last)->next;
+  *last = turn;
+  pthread_mutex_unlock(&lock);
+  pthread_cond_signal(&queued);
+}
+
+void sl_worker_stop(sl_turn *turn) {
+  if (!turn->running || state != STARTED)
+    return;
+  turn->job->cancel = true;
+  pthread_mutex_lock(&lock);
+  for (sl_turn **link = &queue; *link; link = &(*link)->next)
+    if (*link == turn) {
+      *link = turn->next;
+      turn->status = SL_CANCELLED;
+      turn->running = false;
+      break;
+    }
+  while (turn->running)
+    pthread_cond_wait(&ended, &lock);
+  pthread_mutex_unlock(&lock);
+}
+
+static void work_inline(void) {
+  state = INLINE_ONLY;
+  threads = 1;
+}
+
+void sl_worker_setup(void) {
+  if (threads > 0)
+    return;
+  threads = omp_get_max_threads();
+  omp_set_num_threads(1);
+  pthread_atfork(NULL, NULL, work_inline);
+}
+
+int sl_worker_threads(void) {
+  return threads;
+}
+
+void sl_worker_set_threads(int count) {
+  threads = count;
+}

@@ -1,0 +1,81 @@
+/* Starts Lua, loads the sobolab module, and hands it the arguments. */
+#include <lauxlib.h>
+#include <locale.h>
+#include <lua.h>
+#include <lualib.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Libraries read these as they load. OpenBLAS would start threads that we never use, and OpenMP's
+   idle threads would spin for milliseconds. Programs that we run must not inherit them. */
+static const char *const load_settings[][2] = {{"OPENBLAS_NUM_THREADS", "1"},
+                                               {"GOMP_SPINCOUNT", "20000"}};
+enum { SETTINGS = sizeof load_settings / sizeof *load_settings };
+
+/* The module is beside an uninstalled executable, or else where `make install` put it. */
+static void find_module_first(lua_State *L) {
+  char own[4096] = "";
+  const ssize_t length = readlink("/proc/self/exe", own, sizeof own - 1);
+  char *name = length > 0 ? strrchr(own, '/') : NULL;
+  if (name)
+    *name = '\0';
+  lua_getglobal(L, "package");
+  lua_pushfstring(L, "%s/?.so;%s/?.so;", own, SL_MODULE_DIR);
+  lua_getfield(L, -2, "cpath");
+  lua_concat(L, 2);
+  lua_setfield(L, -2, "cpath");
+  lua_pop(L, 1);
+}
+
+static void load_module(lua_State *L) {
+  int unset[SETTINGS];
+  for (size_t i = 0; i < SETTINGS; i++) {
+    unset[i] = !getenv(load_settings[i][0]);
+    setenv(load_settings[i][0], load_settings[i][1], 0);
+  }
+  /* Asks the C searcher alone, so that a user's own sobolab.lua is not taken for the module. */
+  if (luaL_dostring(L, "local open, place = package.searchers[3]('sobolab')\n"
+                       "if type(open) ~= 'function' then error('no module:' .. open, 0) end\n"
+                       "package.loaded.sobolab = open('sobolab', place)"))
+    lua_error(L);
+  for (size_t i = 0; i < SETTINGS; i++)
+    if (unset[i])
+      unsetenv(load_settings[i][0]);
+}
+
+static int run(lua_State *L) {
+  char *const *arguments = lua_touserdata(L, 1);
+  luaL_openlibs(L);
+  find_module_first(L);
+  load_module(L);
+  if (luaL_dostring(L, "return require('sobolab.cli').main"))
+    lua_error(L);
+  lua_newtable(L);
+  for (int i = 0; arguments[i]; i++) {
+    lua_pushstring(L, arguments[i]);
+    lua_rawseti(L, -2, i);
+  }
+  lua_call(L, 1, 1);
+  return 1;
+}
+
+int main(int argc, char **argv) {
+  (void)argc;
+  setlocale(LC_CTYPE, ""); /* not LC_NUMERIC: numbers keep their point */
+  lua_State *L = luaL_newstate();
+  if (!L) {
+    fputs("sobolab: not enough memory\n", stderr);
+    return EXIT_FAILURE;
+  }
+  lua_pushcfunction(L, run);
+  lua_pushlightuserdata(L, argv);
+  int status = EXIT_FAILURE;
+  if (lua_pcall(L, 1, 1, 0) == LUA_OK)
+    status = (int)lua_tointeger(L, -1);
+  else
+    fprintf(stderr, "sobolab: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "failed");
+  lua_close(L);
+  return status;
+}
