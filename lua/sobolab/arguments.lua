@@ -14,11 +14,13 @@ local arguments = {}
 ---@field check? Checker the value is text that passes this
 ---@field many? boolean it may repeat, and gives a list
 
+local formats = check.choice { "table", "csv", "json" }
+
 ---Options that every command takes.
 arguments.common = {
   { "--seed", "start all random draws from this seed", value = "N", number = check.seed },
   { "--threads", "use this many threads", value = "N", number = check.integer(1, 1024) },
-  { "--format", "table, csv or json", value = "F", check = check.choice { "table", "csv", "json" } },
+  { "--format", "table, csv or json", value = "F", check = formats },
   {
     "--shard",
     "run only part I of N",
