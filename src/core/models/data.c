@@ -1,5 +1,7 @@
 #include "core/models/data.h"
 
+#include "core/base/random.h"
+
 #include <math.h>
 
 static sl_status check_column(const sl_column *column, const char *name, size_t count,
@@ -64,4 +66,22 @@ sl_data *sl_data_rows(const sl_data *data, size_t count, const uint32_t *rows, s
   part->x = (sl_rows){count, data->x.width, columns};
   part->y = gather(pool, data->y, count, rows);
   return sl_object_checked(part, error);
+}
+
+sl_data *sl_data_subsample(const sl_data *data, size_t most, uint64_t seed, sl_error *error) {
+  if (data->x.count <= most)
+    return sl_retain(data);
+  sl_pool scratch = {0};
+  uint32_t *rows = SL_ALLOC(&scratch, uint32_t, most);
+  if (!rows) {
+    sl_out_of_memory(error);
+    return NULL;
+  }
+  sl_random stream = sl_random_stream(seed, 0);
+  for (size_t row = 0, chosen = 0; chosen < most; row++)
+    if (sl_random_below(&stream, data->x.count - row) < most - chosen)
+      rows[chosen++] = (uint32_t)row;
+  sl_data *part = sl_data_rows(data, most, rows, error);
+  sl_pool_free(&scratch);
+  return part;
 }
