@@ -1,4 +1,5 @@
 #include "bind/bind.h"
+#include "core/inputs/agreement.h"
 #include "core/inputs/rule.h"
 
 static int new_dist(lua_State *L) {
@@ -132,6 +133,37 @@ static int atoms(lua_State *L) {
   return 2;
 }
 
+static const sl_dist *check_column_law(lua_State *L) {
+  const sl_dist *law = sl_check_object(L, 1, SL_DIST);
+  luaL_argcheck(L, law->sample_size > 0, 1, "a column's own distribution expected");
+  return law;
+}
+
+/* compare(column's distribution, declared) */
+static int compare(lua_State *L) {
+  const sl_agreement found = sl_compare_laws(check_column_law(L), sl_check_object(L, 2, SL_DIST));
+  lua_newtable(L);
+  sl_set_number(L, "distance", found.distance);
+  sl_set_number(L, "outside", found.outside);
+  sl_set_number(L, "gap", found.gap);
+  return 1;
+}
+
+/* density_ratios(column's distribution, declared, bins, values) */
+static int density_ratios(lua_State *L) {
+  const sl_dist *law = check_column_law(L), *declared = sl_check_object(L, 2, SL_DIST);
+  const size_t bins = sl_check_size(L, 3);
+  const sl_column *values = sl_check_object(L, 4, SL_ARRAY);
+  sl_density_ratios(law, declared, bins, values->count, values->values,
+                    sl_push_array(L, values->count)->values);
+  return 1;
+}
+
+static int is_stratified(lua_State *L) {
+  lua_pushboolean(L, sl_is_stratified(check_column_law(L)));
+  return 1;
+}
+
 SL_MODULE(dist) {
   static const luaL_Reg functions[] = {{"new", new_dist},
                                        {"weighted", weighted},
@@ -142,6 +174,9 @@ SL_MODULE(dist) {
                                        {"moments", moments},
                                        {"describe", describe},
                                        {"atoms", atoms},
+                                       {"compare", compare},
+                                       {"density_ratios", density_ratios},
+                                       {"is_stratified", is_stratified},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;

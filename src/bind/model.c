@@ -1,6 +1,7 @@
 /* What every compiled model can do, and the training data that surrogates are fitted to. */
 #include "bind/bind.h"
 #include "core/models/blend.h"
+#include "core/models/mixture.h"
 
 typedef struct {
   sl_job job;
@@ -52,7 +53,7 @@ static int is_products(lua_State *L) {
   return 1;
 }
 
-/* blend(inputs, intercept, models, weights) */
+/* blend(inputs, intercept, models, weights): a sum of products if all the models are. */
 static int blend(lua_State *L) {
   const sl_inputs *inputs = sl_check_object(L, 1, SL_INPUTS);
   const double intercept = luaL_checknumber(L, 2);
@@ -61,12 +62,18 @@ static int blend(lua_State *L) {
   const void **parts = sl_check_objects(L, 3, SL_MODEL, &count);
   const double *weights = sl_check_numbers(L, 4, &weight_count);
   luaL_argcheck(L, weight_count == count, 4, "one weight a model expected");
+  bool products = true;
   for (size_t part = 0; part < count; part++)
-    luaL_argcheck(L, sl_as_products(parts[part]), 3, "sums of products expected");
+    products = products && sl_as_products(parts[part]);
   sl_box *box = sl_push_box(L, SL_MODEL);
-  sl_fill_box(
-      L, box,
-      sl_blend(inputs, intercept, count, (const sl_products **)parts, weights, &box->error));
+  if (products)
+    sl_fill_box(
+        L, box,
+        sl_blend(inputs, intercept, count, (const sl_products **)parts, weights, &box->error));
+  else
+    sl_fill_box(
+        L, box,
+        sl_mixture_new(inputs, intercept, count, (const sl_model **)parts, weights, &box->error));
   return 1;
 }
 

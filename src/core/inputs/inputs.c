@@ -5,6 +5,7 @@
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_linalg.h>
 #include <math.h>
+#include <string.h>
 
 static sl_status factor_correlation(sl_inputs *inputs, const double *correlation, sl_error *error) {
   const size_t count = inputs->count;
@@ -55,6 +56,14 @@ sl_inputs *sl_inputs_new(size_t count, const char *const *names, const sl_dist *
     return NULL;
   }
   return sl_object_checked(inputs, error);
+}
+
+sl_status sl_find_input(const sl_inputs *inputs, const char *name, size_t *position,
+                        sl_error *error) {
+  for (*position = 0; *position < inputs->count; ++*position)
+    if (strcmp(inputs->names[*position], name) == 0)
+      return SL_OK;
+  return sl_fail(error, SL_INVALID, "the model needs an input called %s", name);
 }
 
 /* u -> Phi(L Phi^-1(u)), from the last input down so that it works in place. */

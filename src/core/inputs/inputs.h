@@ -22,6 +22,9 @@ typedef struct {
 sl_inputs *sl_inputs_new(size_t count, const char *const *names, const sl_dist *const *laws,
                          const double *correlation, sl_error *error);
 
+sl_status sl_find_input(const sl_inputs *inputs, const char *name, size_t *position,
+                        sl_error *error);
+
 /* Turns `count` points of the open unit cube, one column an input, into input values. */
 void sl_inputs_from_unit(const sl_inputs *inputs, size_t count, double *const *columns);
 

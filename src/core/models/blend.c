@@ -1,15 +1,5 @@
 #include "core/models/blend.h"
 
-#include <string.h>
-
-static sl_status find_input(const sl_inputs *inputs, const char *name, size_t *position,
-                            sl_error *error) {
-  for (*position = 0; *position < inputs->count; ++*position)
-    if (strcmp(inputs->names[*position], name) == 0)
-      return SL_OK;
-  return sl_fail(error, SL_INVALID, "the model needs an input called %s", name);
-}
-
 sl_products *sl_blend(const sl_inputs *inputs, double intercept, size_t count,
                       const sl_products *const *parts, const double *weights, sl_error *error) {
   size_t basis_count = 0, term_count = 0, factor_count = 0;
@@ -40,8 +30,8 @@ sl_products *sl_blend(const sl_inputs *inputs, double intercept, size_t count,
     }
     for (size_t basis = 0; basis < terms->basis_count && status == SL_OK; basis++) {
       bases[all.basis_count] = terms->bases[basis];
-      status = find_input(inputs, parts[part]->model.inputs->names[terms->input_of_basis[basis]],
-                          &input_of_basis[all.basis_count++], error);
+      status = sl_find_input(inputs, parts[part]->model.inputs->names[terms->input_of_basis[basis]],
+                             &input_of_basis[all.basis_count++], error);
     }
   }
   sl_products *blend = status == SL_OK ? sl_products_new(inputs, &all, error) : NULL;
