@@ -2,20 +2,84 @@ local check = require "sobolab.check"
 local exact = require "sobolab.exact"
 local failure = require "sobolab.failure"
 local model = require "sobolab.model"
+local pick_freeze = require "sobolab.pick_freeze"
 
-local checkers = { groups = check.table, set = check.table }
+local checkers = {
+  method = check.choice { "exact", table.unpack(pick_freeze.methods) },
+  n = check.integer(2, 1 << 32),
+  design = check.choice { "sobol", "random" },
+  scramblings = check.integer(1, 256),
+  seed = check.seed,
+  second = check.boolean,
+  groups = check.table,
+  set = check.table,
+  level = check.probability,
+  tolerance = check.positive,
+  on_step = check.callback,
+}
 
----Sobol' indices: the shares of a model's own variance.
----@param f Model
----@param options? {groups?: table<string, string[]>, set?: string[]}
+local function closed_form(f, groups, options)
+  local found = exact.applies(f) and exact.indices(f, { groups = groups, set = options.set })
+  if found and found.rounding <= exact.MOST_ROUNDING then
+    return found
+  elseif options.method then
+    local cause = found and "has terms that cancel too much" or "has no closed form"
+    failure.raise("sobol: %s %s; leave out the method to sample it", f.title, cause)
+  end
+end
+
+-- A model's own method knows nothing of these options.
+local function needs_an_estimator(options)
+  return options.n or options.design or options.scramblings or options.second or options.set
+end
+
+local function of_model(f, options)
+  if f.inputs.correlation then
+    local method = options.method and "the method " .. options.method or "this"
+    failure.raise(
+      "sobol: %s needs independent inputs, and those of %s are correlated",
+      method,
+      f.title
+    )
+  end
+  local groups = (options.groups and f.inputs:grouped(options.groups) or f.inputs).groups
+  local found = (options.method or "exact") == "exact" and closed_form(f, groups, options)
+  if found then
+    return found
+  elseif f.own_indices and not options.method and not needs_an_estimator(options) then
+    return f:own_indices {
+      groups = groups,
+      tolerance = options.tolerance,
+      level = options.level,
+      seed = options.seed,
+    }
+  end
+  return pick_freeze.of_model(f, groups, options)
+end
+
+---Sobol' indices: the shares of a model's own variance. They are exact where the model has a closed
+---form, and otherwise sampled, with intervals. Given the runs of a Saltelli design in place of a
+---model, it gives the classical estimates.
+---
+---`method` is "exact", or an estimator: "azzini" (the default for sampling), "saltelli", "sobol",
+---"sobol2002", "sobol2007", "jansen", "martinez", "eff", "owen" or "mara". `n` counts base rows:
+---from 1,024 to 65,536 by default, as the model's speed allows. `design` is "sobol" (the default)
+---or "random". Sobol' rows are shared among `scramblings` (8); with 1 the estimates are closest,
+---and have no intervals. `seed` repeats a result. `second` adds every pair's interaction (false,
+---unless a table has the runs for it). `groups` gives indices for named lists of inputs. `set`
+---names inputs whose joint shares go in the result's `set`. `level` is that of the intervals
+---(0.95). `tolerance` samples until every interval is that narrow, or `n` is reached. `on_step` is
+---called with the indices so far, and may return false to stop there.
+---@param f Model|Table
+---@param options? {method?: string, n?: integer, design?: "sobol"|"random", scramblings?: integer,
+---seed?: integer, second?: boolean, groups?: table<string, string[]>, set?: string[],
+---level?: number, tolerance?: number, on_step?: fun(so_far: Indices): boolean?}
 ---@return Indices
 ---@usage sobol(fn.ishigami())
+---@usage sobol(fn.g(), {method = "owen", n = 4096})
 return function(f, options)
-  model.check(f, "sobol: the first argument")
-  options = check.options(options, checkers, "sobol")
-  if not exact.applies(f) then
-    failure.raise("sobol: %s has no closed form", f.title)
-  end
-  local groups = options.groups and f.inputs:grouped(options.groups).groups
-  return exact.indices(f, { groups = groups, set = options.set })
+  return of_model(
+    model.check(f, "sobol: the first argument"),
+    check.options(options, checkers, "sobol")
+  )
 end
