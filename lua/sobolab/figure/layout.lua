@@ -1,0 +1,308 @@
+-- Lays a figure out and draws it. A surface supplies the measures of its text and its own way to
+-- draw axes, bars and swatches; everything else is the same in a terminal and on paper.
+local axis = require "sobolab.figure.axis"
+local canvas = require "sobolab.bind.canvas"
+local marks = require "sobolab.figure.marks"
+local numbers = require "sobolab.bind.series"
+local style = require "sobolab.figure.style"
+
+local layout = {}
+
+---@alias Box {x: number, y: number, width: number, height: number}
+
+---@class Surface see cells.lua and paper.lua
+---@field canvas userdata
+---@field em number the width of a digit
+---@field line number the height of a line of text
+---@field fine boolean whether it is paper
+
+local VALUES = { "y", "low", "high", "truth" }
+
+local function include(data, column, step)
+  local low, high = numbers.extent(column, data.log)
+  if low and step then
+    local ratio = data.log and (high / low) ^ (0.5 / math.max(#column - 1, 1))
+    local half = #column > 1 and (high - low) / (#column - 1) / 2 or 0.5
+    low, high = ratio and low / ratio or low - half, ratio and high * ratio or high + half
+  end
+  if low then
+    data.low, data.high = math.min(data.low or low, low), math.max(data.high or high, high)
+  end
+  data.levels = data.levels or column:levels()
+end
+
+local function ranges(figure, surface)
+  local log = figure.log or ""
+  local x, y = { log = log:find("x") ~= nil }, { log = log:find("y") ~= nil }
+  local x_margin, y_margin = surface.margin, surface.margin
+  for _, series in ipairs(figure.series) do
+    local mark = marks[series.mark]
+    if series.x then
+      include(x, series.x, mark.padded)
+    end
+    for _, key in ipairs(VALUES) do
+      if series[key] then
+        include(y, series[key], mark.padded == "xy")
+      end
+    end
+    for _, outliers in ipairs(series.outliers or {}) do
+      include(y, outliers)
+    end
+    if mark.base and y.log then
+      y.low = y.low and y.low / 2
+    elseif mark.base then
+      y.base, y.low, y.high = 0, math.min(y.low or 0, 0), math.max(y.high or 1, 0)
+    elseif mark.padded == "xy" then
+      x_margin, y_margin = 0, 0
+    end
+  end
+  return axis.new(x, figure.xlim, x_margin), axis.new(y, figure.ylim, y_margin)
+end
+
+-- Each series' colour, dash, marker and slot. Series of one name look alike.
+local function looks_of(figure)
+  local looks, number_of, count, slots = {}, {}, 0, 0
+  for position, series in ipairs(figure.series) do
+    local key = series.name or position
+    if series.mark ~= "rule" and not number_of[key] then
+      number_of[key], count = count, count + 1
+    end
+    local number = number_of[key] or 0
+    slots = slots + (marks[series.mark].slotted and not series.centred and 1 or 0)
+    looks[position] = {
+      number = number,
+      color = series.color or series.mark == "rule" and "red" or style.cycle[number % 8 + 1],
+      dashed = series.dashed,
+      shaded = series.shaded,
+      slot = math.max(slots, 1),
+    }
+  end
+  for _, look in ipairs(looks) do
+    look.slots = math.max(slots, 1)
+  end
+  return looks
+end
+
+local function legend_entries(figure)
+  local entries, seen, wanted, looks = {}, {}, figure.legend, looks_of(figure)
+  for position, series in ipairs(figure.legend ~= false and figure.series or {}) do
+    if series.name and not seen[series.name] then
+      entries[#entries + 1] = { name = series.name, mark = series.mark, look = looks[position] }
+      seen[series.name], wanted = true, wanted or not series.implied or #entries > 1
+    end
+  end
+  for _, series in ipairs(entries[1] and figure.series or {}) do
+    if series.truth and not seen["true"] then
+      entries[#entries + 1], seen["true"] = { name = "true", mark = "truth", look = {} }, true
+    end
+  end
+  return wanted and entries or {}
+end
+
+---The legend broken into rows no wider than `width`; each row has its own `width`.
+---@param figure Figure
+---@param surface Surface
+---@param width number
+---@return table[] rows
+function layout.legend(figure, surface, width)
+  local rows = {}
+  for _, entry in ipairs(legend_entries(figure)) do
+    local swatch = surface:swatch_width(entry.mark)
+    entry.name = surface:cut(entry.name, math.min(width - swatch, 40 * surface.em))
+    local size, row = swatch + surface:width(entry.name), rows[#rows]
+    entry.offset = row and row.width + 2 * surface.em
+    if not row or entry.offset + size > width then
+      row, entry.offset = {}, 0
+      rows[#rows + 1] = row
+    end
+    row[#row + 1], row.width = entry, entry.offset + size
+  end
+  return rows
+end
+
+---@param row table one of those that layout.legend gives
+---@param surface Surface
+---@param x number
+---@param y number the middle of the line
+function layout.draw_legend(row, surface, x, y)
+  for _, entry in ipairs(row) do
+    surface:swatch(x + entry.offset, y, entry.mark, entry.look)
+    surface:text(x + entry.offset + surface:swatch_width(entry.mark), y, entry.name)
+  end
+end
+
+local function widest(surface, range)
+  local width = 0
+  for _, tick in ipairs(range.ticks) do
+    width = math.max(width, surface:width(tick.label))
+  end
+  return width
+end
+
+local function vertical_ticks(surface, range, height, most_width)
+  local lines = height / surface.line
+  local count = range.levels and #range.levels or math.min(math.max(lines / 2.2, 2), 8)
+  axis.choose_ticks(range, height, count, function()
+    return surface.line * (range.levels and surface.fine and 0.75 or 1)
+  end)
+  for _, tick in ipairs(range.ticks) do
+    tick.label = surface:cut(tick.label, most_width)
+  end
+  return widest(surface, range)
+end
+
+local function horizontal_ticks(surface, range, width)
+  local count = range.levels and #range.levels or math.min(math.max(width / surface.em / 7, 2), 10)
+  local most = math.max(width / math.max(count, 1) - surface.em, 5 * surface.em)
+  axis.choose_ticks(range, width, count, function(label)
+    return math.min(surface:width(label), range.levels and most or math.huge) + surface.em
+  end)
+  for _, tick in ipairs(range.levels and range.ticks or {}) do
+    tick.label = surface:cut(tick.label, most)
+  end
+end
+
+-- Draws the scale of a heat map at the right of `area`, and returns its axis and its width.
+local function draw_heat_scale(figure, surface, area)
+  local data = { log = (figure.log or ""):find("z") ~= nil }
+  for _, series in ipairs(figure.series) do
+    for _, row in ipairs(series.z or {}) do
+      include(data, row)
+    end
+    data.wanted = data.wanted or series.z
+  end
+  if not data.wanted then
+    return nil, 0
+  end
+  local heat = axis.new(data, figure.zlim, 0)
+  local width = vertical_ticks(surface, heat, area.height, 12 * surface.em) + 5 * surface.em
+  local x, steps = area.x + area.width - width + 2 * surface.em, surface.fine and 64 or area.height
+  for step = 1, steps do
+    local height = area.height / steps
+    local tile = { x = x, y = area.y + area.height - step * height, width = 2 * surface.em }
+    tile.height = height
+    surface:tile(tile, (step - 1) / math.max(steps - 1, 1))
+  end
+  surface:span(heat, area.y + area.height, area.y)
+  for _, tick in ipairs(heat.ticks) do
+    surface:text(x + 3 * surface.em, canvas.place(heat, tick.value), tick.label, "tick")
+  end
+  heat.start, heat.finish = 0, 1
+  return heat, width
+end
+
+-- Draws what goes above the axes, and returns its height.
+local function draw_heading(figure, surface, box, side_label)
+  local y = box.y
+  if figure.title then
+    surface:text(
+      box.x,
+      y + surface.line / 2,
+      surface:cut(figure.title, box.width, "title"),
+      "title"
+    )
+    y = y + surface:snap(1.35 * surface.line)
+  end
+  local label = not surface.fine and side_label and surface:cut(side_label, box.width // 2)
+  local taken = label and surface:width(label) + 2 * surface.em or 0
+  local rows = layout.legend(figure, surface, box.width - taken)
+  if label then
+    surface:text(box.x, y + surface.line / 2, label, "label")
+  end
+  local count = math.min(#rows, math.max(box.height // (4 * surface.line), 1))
+  for position = 1, count do
+    local x = box.x + box.width - rows[position].width
+    layout.draw_legend(rows[position], surface, x, y + (position - 0.5) * surface.line)
+  end
+  return y - box.y + math.max(count, label and 1 or 0) * surface.line
+end
+
+local function draw_series(figure, frame, area, looks)
+  local surface = frame.surface
+  surface.canvas:clip(area)
+  for _, layer in ipairs { "under", "draw", "over" } do
+    for position, series in ipairs(figure.series) do
+      local paint = marks[series.mark][layer]
+      if paint then
+        paint(series, frame, looks[position])
+      end
+    end
+  end
+end
+
+local function draw_panel(figure, surface, box, bare)
+  local x, y = ranges(figure, surface)
+  local across, up, across_label, up_label = x, y, figure.xlabel, figure.ylabel
+  if figure.horizontal then
+    across, up, across_label, up_label = y, x, up_label, across_label
+  end
+  local top = (bare and 0 or draw_heading(figure, surface, box, up_label)) + surface.padding
+  local left, bottom = surface:margins(across_label, up_label)
+  local area, looks = { y = box.y + top, height = box.height - top - bottom }, looks_of(figure)
+  if area.height < surface.line then
+    return
+  end
+  area.height =
+    surface:fit(area.height, up.levels, figure.horizontal and looks[1] and looks[1].slots)
+  left = left + vertical_ticks(surface, up, area.height, math.max(box.width / 3, 6 * surface.em))
+  area.x, area.width = box.x + left, box.width - left - surface.padding
+  local heat, scale_width = draw_heat_scale(figure, surface, area)
+  area.width = area.width - scale_width
+  if area.width < 2 * surface.em then
+    return
+  end
+  area.width = heat and surface:fit(area.width, across.levels) or area.width
+  horizontal_ticks(surface, across, area.width)
+  surface:span(across, area.x, area.x + area.width, heat or figure.horizontal)
+  if up.levels or figure.downward then
+    surface:span(up, area.y, area.y + area.height, true)
+  else
+    surface:span(up, area.y + area.height, area.y, heat or up.low == 0)
+  end
+  surface:axes(box, area, across, up, across_label, up_label)
+  surface.canvas:axes(across, up)
+  local frame = { surface = surface, x = x, y = y, heat = heat, flipped = figure.horizontal }
+  draw_series(figure, frame, area, looks)
+end
+
+---@param figure Figure one with panels
+---@param most? integer
+---@return integer columns
+---@return integer rows
+function layout.shape(figure, most)
+  local count = #figure.panels
+  local columns = figure.columns or count <= 3 and count or math.ceil(math.sqrt(count))
+  columns = math.max(math.min(columns, count, most or count), 1)
+  return columns, math.ceil(count / columns)
+end
+
+---Draws a figure in `box`. If `bare`, the caller shows its title and its legend.
+---@param figure Figure
+---@param surface Surface
+---@param box Box
+---@param bare? boolean
+function layout.draw(figure, surface, box, bare)
+  surface.canvas:clip(box)
+  if not figure.panels then
+    draw_panel(figure, surface, box, bare)
+    return
+  end
+  local top = figure.title and not bare and surface:snap(1.7 * surface.line) or 0
+  if top > 0 then
+    local title = surface:cut(figure.title, box.width, "heading")
+    surface:text(box.x, box.y + surface.line / 2, title, "heading")
+  end
+  local columns, rows = layout.shape(figure, surface:most_columns(box.width))
+  local width = surface:snap((box.width + 3 * surface.em) / columns)
+  local height = surface:snap((box.height - top + surface.line) / rows)
+  for position, panel in ipairs(figure.panels) do
+    layout.draw(panel, surface, {
+      x = box.x + (position - 1) % columns * width,
+      y = box.y + top + (position - 1) // columns * height,
+      width = width - 3 * surface.em,
+      height = height - surface.line,
+    })
+  end
+end
+
+return layout
