@@ -1,8 +1,11 @@
 /* Starts Lua, loads the sobolab module, and hands it the arguments. */
+#include "io/limit.h"
+
 #include <lauxlib.h>
 #include <locale.h>
 #include <lua.h>
 #include <lualib.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,8 +64,21 @@ static int run(lua_State *L) {
   return 1;
 }
 
+/* The libraries and the work buffers of one thread take most of this. */
+static bool enough_address_space(void) {
+  enum { LEAST_MEGABYTES = 400 };
+  if (sl_memory_limit() >> 20 >= LEAST_MEGABYTES)
+    return true;
+  fprintf(stderr,
+          "sobolab: the memory limit (ulimit -v or -d) is %zu MB; at least %d MB is needed\n",
+          sl_memory_limit() >> 20, LEAST_MEGABYTES);
+  return false;
+}
+
 int main(int argc, char **argv) {
   (void)argc;
+  if (!enough_address_space())
+    return EXIT_FAILURE;
   setlocale(LC_CTYPE, ""); /* not LC_NUMERIC: numbers keep their point */
   lua_State *L = luaL_newstate();
   if (!L) {

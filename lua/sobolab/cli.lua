@@ -4,7 +4,9 @@ local check = require "sobolab.check"
 local failure = require "sobolab.failure"
 local folder = require "sobolab.folder"
 local job = require "sobolab.job"
+local output = require "sobolab.output"
 local public = require "sobolab.public"
+local seed = require "sobolab.seed"
 local settings = require "sobolab.settings"
 local system = require "sobolab.bind.system"
 local text = require "sobolab.text"
@@ -54,6 +56,25 @@ local function print_help(name)
   print("\nCommon options:\n" .. arguments.describe(arguments.common))
 end
 
+-- These options may also follow a script's name, as they do a command's. "--" ends them.
+local function take_late_options(options, operands)
+  local late, kept, position = {}, { operands[1] }, 2
+  while operands[position] and operands[position] ~= "--" do
+    local word = operands[position]
+    local flag, joined = word:match("^%-%-(%l+)(=?)")
+    local is_common = (flag == "seed" or flag == "threads" or flag == "shard")
+      and (joined == "=" or word == "--" .. flag)
+    local last = position + (is_common and joined == "" and 1 or 0)
+    local list = is_common and late or kept
+    table.move(operands, position, last, #list + 1, list)
+    position = last + 1
+  end
+  for key, value in pairs((arguments.parse(late, {}))) do
+    options[key] = value
+  end
+  return table.move(operands, position + 1, #operands, #kept + 1, kept)
+end
+
 local function run_script(options, operands)
   local path = operands[1]
   rawset(_G, "arg", table.move(operands, 1, #operands, 0, {}))
@@ -80,9 +101,22 @@ end
 
 -- Prints a failure, and returns its exit status.
 local function report(caught)
-  io.stdout:flush()
+  output.fresh_line()
   io.stderr:write("sobolab: ", (caught.message:gsub("[^\n]+", text.safe)), "\n")
   return caught.status
+end
+
+local function run_prompt(options, operands)
+  local transcript = require "sobolab.prompt.transcript"
+  if options.seed then
+    transcript.add(("math.randomseed(%d)"):format(options.seed))
+  end
+  local finished, caught = failure.try(run_script, options, operands)
+  if not finished then
+    report(caught)
+  end
+  transcript.add_start(options.e or {}, operands)
+  return require("sobolab.prompt").run(options.e or operands[1])
 end
 
 local function dispatch(words)
@@ -95,6 +129,8 @@ local function dispatch(words)
     for key, value in pairs(before) do
       options[key] = options[key] or value
     end
+  else
+    operands = take_late_options(options, operands)
   end
   if options.version then
     print("sobolab " .. system.version)
@@ -113,11 +149,14 @@ local function dispatch(words)
   elseif not options.i and (options.e or operands[1]) then
     return run_script(options, operands)
   end
-  local finished, caught = xpcall(run_script, failure.locate, options, operands)
-  if not finished then
-    report(caught)
-  end
-  return require("sobolab.prompt").run()
+  return run_prompt(options, operands)
+end
+
+local function run_to_the_end(words)
+  local status = dispatch(words)
+  job.raise_interrupt()
+  output.finish()
+  return status or 0
 end
 
 ---@param words string[]
@@ -125,15 +164,10 @@ end
 function cli.main(words)
   setmetatable(_G, { __index = public })
   job.catch_signals()
-  local finished, outcome = xpcall(dispatch, failure.locate, words)
-  if not finished then
-    return report(outcome)
-  end
-  local written, problem = io.stdout:flush()
-  if not written then
-    return report { message = "cannot write the output: " .. problem, status = 1 }
-  end
-  return outcome or 0
+  output.install()
+  seed.install()
+  local finished, outcome = failure.try(run_to_the_end, words)
+  return finished and outcome or report(outcome)
 end
 
 return cli

@@ -41,6 +41,29 @@ end
 
 local library = "@" .. system.root .. "/lua/"
 
+local function add_hint(message)
+  local unknown, names = message:match("a nil value %(global '([%w_]+)'%)$"), {}
+  if not unknown then
+    return message
+  end
+  for name in next, _G do
+    names[#names + 1] = type(name) == "string" and name or nil
+  end
+  table.sort(names)
+  local public = getmetatable(require "sobolab.public").names
+  table.move(names, 1, #names, #public + 1)
+  local hint = require("sobolab.check").hint(unknown, table.move(public, 1, #public, 1, names))
+  return message .. (hint:match("^; did you mean.*") or "")
+end
+
+local function describe(caught)
+  local meta = debug.getmetatable(caught)
+  if type(caught) == "table" and not (meta and meta.__tostring) then
+    return require("sobolab.pretty").format(caught, 200)
+  end
+  return add_hint(tostring(caught))
+end
+
 ---The message handler for xpcall: places an error at the user's line instead of the library's.
 ---@param caught any
 ---@return {kind: string, status: integer, message: string, partial: any}
@@ -48,12 +71,12 @@ function failure.locate(caught)
   if getmetatable(caught) == Failure then
     return caught
   end
-  local message = tostring(caught)
+  local message = describe(caught)
   if os.getenv("SOBOLAB_TRACE") then
     message = debug.traceback(message, 2)
   end
-  message = message:gsub("^[^\n:]*/sobolab/[%w_/]+%.lua:%d+: ", "")
-  for level = 2, 200 do
+  message = message:gsub("^[^\n:]*/lua/sobolab/[%w_/]+%.lua:%d+: ", "")
+  for level = 2, 400 do
     local frame = debug.getinfo(level, "Sl")
     if not frame or message:find("^[^\n:]+:%d+: ") then
       break
@@ -62,6 +85,22 @@ function failure.locate(caught)
     end
   end
   return setmetatable({ kind = "error", status = 1, message = message }, Failure)
+end
+
+local function settle(finished, ...)
+  if finished then
+    return true, ...
+  end
+  return false, failure.locate((...)) -- Lua calls no handler when memory has run out
+end
+
+---Calls `work`, and gives true and its results, or false and what failure.locate gives.
+---@param work function
+---@param ... any
+---@return boolean finished
+---@return any ...
+function failure.try(work, ...)
+  return settle(xpcall(work, failure.locate, ...))
 end
 
 return failure

@@ -5,17 +5,33 @@ local system = require "sobolab.bind.system"
 local folder = {}
 
 ---@param module string such as "sobolab.api"
+---@return string[] files without ".lua"
+---@return string[] folders
+function folder.contents(module)
+  local files, folders = {}, {}
+  local path = system.root:gsub("[][*?\\]", "\\%0") .. "/lua/" .. module:gsub("%.", "/")
+  for _, entry in ipairs(system.glob(path .. "/*")) do
+    files[#files + 1] = entry:match("([%w_]+)%.lua$")
+    folders[#folders + 1] = entry:match("([%w_]+)/$")
+  end
+  return files, folders
+end
+
+---@param module string
 ---@return string[] names in order
 ---@return table<string, "file"|"folder"> kinds
 function folder.list(module)
-  local names, kinds = {}, {}
-  local path = system.root:gsub("[][*?\\]", "\\%0") .. "/lua/" .. module:gsub("%.", "/")
-  for _, entry in ipairs(system.glob(path .. "/*")) do
-    local name, ending = entry:match("([%w_]+)([./]l?u?a?)$")
-    if ending == ".lua" or ending == "/" then
-      names[#names + 1], kinds[name] = name, ending == "/" and "folder" or "file"
+  local names, folders = folder.contents(module)
+  local kinds = {}
+  for _, name in ipairs(names) do
+    kinds[name] = "file"
+  end
+  for _, name in ipairs(folders) do
+    if not kinds[name] then
+      names[#names + 1], kinds[name] = name, "folder"
     end
   end
+  table.sort(names)
   return names, kinds
 end
 

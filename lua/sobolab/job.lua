@@ -141,7 +141,7 @@ end
 function job.task(work)
   local task = setmetatable({ done = false, waiting = false, stages = {} }, Task)
   task.thread = coroutine.create(function()
-    local finished, outcome = xpcall(work, failure.locate)
+    local finished, outcome = failure.try(work)
     task[finished and "result" or "failure"] = outcome
   end)
   tasks[task.thread] = task

@@ -1,18 +1,17 @@
 -- The progress line on standard error: shown on a terminal, once work has lasted a moment.
 local events = require "sobolab.bind.events"
+local output = require "sobolab.output"
+local system = require "sobolab.bind.system"
 local text = require "sobolab.text"
 
 local progress = { enabled = true }
 
 local DELAY, PERIOD = 0.5, 0.1
-local drawn_at
+local drawn_at = 0
 
 ---Removes the line, so that something else can be printed.
 function progress.erase()
-  if drawn_at then
-    io.stderr:write("\r\27[K")
-    drawn_at = nil
-  end
+  output.erase_status()
 end
 
 local Stage = {}
@@ -23,7 +22,7 @@ function Stage.__close(stage)
       table.remove(stage.stages, position)
     end
   end
-  if not stage.stages[1] then
+  if not stage.stages[1] and progress.enabled then
     progress.erase()
   end
 end
@@ -43,8 +42,12 @@ function progress.draw(stages)
   if not (outer and progress.enabled) or now - outer.started < DELAY then
     return
   end
-  local width = now - (drawn_at or 0) >= PERIOD and text.terminal_width(2)
-  if not width then
+  if now - drawn_at < PERIOD then
+    return
+  end
+  drawn_at = now
+  local width = text.terminal_width(2)
+  if not (width and system.in_foreground(2)) then
     return
   end
   local elapsed, fraction = now - outer.started, math.min(outer.fraction, 1)
@@ -57,8 +60,7 @@ function progress.draw(stages)
   if #stages > 1 then
     line = line .. "  (" .. stages[#stages].label .. ")"
   end
-  io.stderr:write("\r", text.cut(text.safe(line), width - 1), "\27[K")
-  drawn_at = now
+  output.show_status(text.cut(text.safe(line), width - 1))
 end
 
 return progress

@@ -1,5 +1,7 @@
 -- All unseeded draws come from math.random, which starts from a fixed seed. So they differ from
 -- call to call, and repeat from run to run.
+local settings = require "sobolab.settings"
+
 local seed = {}
 
 ---@param given? integer the caller's own seed
@@ -17,6 +19,16 @@ function seed.derive(parent, part)
   bits = (bits ~ bits >> 30) * 0xbf58476d1ce4e5b9
   bits = (bits ~ bits >> 27) * 0x94d049bb133111eb
   return (bits ~ bits >> 31) >> 11
+end
+
+---Makes math.randomseed set the seed in force too, as --seed does. Only the executable calls this.
+function seed.install()
+  local randomseed = math.randomseed
+  rawset(math, "randomseed", function(...)
+    local first, second = randomseed(...)
+    settings.seed = second == 0 and first or seed.derive(first, second)
+    return first, second
+  end)
 end
 
 return seed

@@ -17,6 +17,18 @@ function text.terminal_width(descriptor)
   return system.terminal_size(descriptor)
 end
 
+local STYLES = { bold = 1, dim = 2, red = 31, green = 32, cyan = 36 }
+
+---Text in a style, if the descriptor is a terminal and NO_COLOR is not set.
+---@param safe string
+---@param style "bold"|"dim"|"red"|"green"|"cyan"
+---@param descriptor integer 1 or 2
+---@return string
+function text.styled(safe, style, descriptor)
+  local plain = (os.getenv("NO_COLOR") or "") ~= "" or not text.terminal_width(descriptor)
+  return plain and safe or ("\27[%dm%s\27[0m"):format(STYLES[style], safe)
+end
+
 local function is_control(code)
   return code < 0x20
     or code >= 0x7f and code < 0xa0

@@ -2,6 +2,7 @@
 #include "bind/bind.h"
 
 #include <glob.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -46,10 +47,37 @@ static int cell_width(lua_State *L) {
   return 1;
 }
 
+/* Whether this is the job that the terminal on a descriptor is attending to. */
+static int in_foreground(lua_State *L) {
+  lua_pushboolean(L, tcgetpgrp((int)luaL_checkinteger(L, 1)) == getpgrp());
+  return 1;
+}
+
+/* Whether any write to the standard output has failed. */
+static int output_failed(lua_State *L) {
+  lua_pushboolean(L, ferror(stdout));
+  return 1;
+}
+
+/* random_state(math.random, [state]) returns the generator's state as a string, or restores one. */
+static int random_state(lua_State *L) {
+  size_t length = 0;
+  const char *earlier = luaL_optlstring(L, 2, NULL, &length);
+  if (!lua_iscfunction(L, 1) || !lua_getupvalue(L, 1, 1) || lua_type(L, -1) != LUA_TUSERDATA)
+    return 0;
+  if (earlier && length == lua_rawlen(L, -1))
+    memcpy(lua_touserdata(L, -1), earlier, length);
+  lua_pushlstring(L, lua_touserdata(L, -1), lua_rawlen(L, -1));
+  return 1;
+}
+
 SL_MODULE(system) {
   static const luaL_Reg functions[] = {{"glob", match_paths},
                                        {"terminal_size", terminal_size},
                                        {"cell_width", cell_width},
+                                       {"in_foreground", in_foreground},
+                                       {"output_failed", output_failed},
+                                       {"random_state", random_state},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);
   lua_getfield(L, LUA_REGISTRYINDEX, SL_ROOT_KEY);

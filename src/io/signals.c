@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 static int wake_pipe[2] = {-1, -1};
-static atomic_int interrupt;
+static atomic_int interrupt, repeats;
 static atomic_bool arrived[NSIG];
 static void (*on_interrupt)(void);
 
@@ -52,6 +52,7 @@ static void note_signal(int number) {
   if (number == SIGINT || number == SIGTERM || number == SIGHUP) {
     if (number != SIGINT || interrupt == 0)
       interrupt = number;
+    repeats++;
     on_interrupt();
   }
   sl_wake();
@@ -81,7 +82,12 @@ int sl_pending_interrupt(void) {
 
 void sl_clear_interrupt(void) {
   int expected = SIGINT;
+  repeats = 0;
   atomic_compare_exchange_strong(&interrupt, &expected, 0);
+}
+
+bool sl_take_insistence(void) {
+  return repeats >= 3 && atomic_exchange(&repeats, 0);
 }
 
 bool sl_take_signal(int number) {

@@ -17,6 +17,9 @@ void sl_catch_signals(void (*notify)(void));
 int sl_pending_interrupt(void);
 void sl_clear_interrupt(void);
 
+/* Whether the interrupt has been asked for three times since this was last true. */
+bool sl_take_insistence(void);
+
 /* Whether `number` has arrived since it was last taken. */
 bool sl_take_signal(int number);
 

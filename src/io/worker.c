@@ -1,7 +1,9 @@
 #include "io/worker.h"
 
+#include "io/limit.h"
 #include "io/signals.h"
 
+#include <limits.h>
 #include <omp.h>
 #include <pthread.h>
 #include <signal.h>
@@ -14,6 +16,7 @@ static pthread_cond_t queued = PTHREAD_COND_INITIALIZER, ended = PTHREAD_COND_IN
 static sl_turn *queue;
 static enum { NOT_STARTED, STARTED, INLINE_ONLY } state;
 static atomic_int threads;
+static int most_threads = INT_MAX;
 
 static void take_turn(sl_turn *turn) {
   const double deadline = omp_get_wtime() + turn->seconds;
@@ -90,13 +93,37 @@ void sl_worker_stop(sl_turn *turn) {
 
 static void work_inline(void) {
   state = INLINE_ONLY;
-  threads = 1;
+  threads = most_threads = 1;
+}
+
+void *blas_memory_alloc(int position);
+void blas_memory_free(void *buffer);
+
+/* OpenBLAS maps 128 MB for each thread that is in it, keeps them, and retries for ever if it
+   cannot. So under a limit, map them now, and use no more threads than leave most of the memory for
+   data. */
+static void fit_memory_limit(void) {
+  enum { MEGABYTES_A_THREAD = 512, MOST = 32 };
+  const size_t megabytes = sl_memory_limit() >> 20;
+  if (megabytes > (size_t)MEGABYTES_A_THREAD * 1024)
+    return;
+  const size_t affordable = megabytes / MEGABYTES_A_THREAD;
+  most_threads = threads < MOST ? threads : MOST;
+  if (affordable < (size_t)most_threads)
+    most_threads = affordable > 0 ? (int)affordable : 1;
+  threads = most_threads;
+  void *buffers[MOST + 1];
+  for (int i = 0; i <= most_threads; i++) /* one more for the main thread */
+    buffers[i] = blas_memory_alloc(0);
+  for (int i = 0; i <= most_threads; i++)
+    blas_memory_free(buffers[i]);
 }
 
 void sl_worker_setup(void) {
   if (threads > 0)
     return;
   threads = omp_get_max_threads();
+  fit_memory_limit();
   omp_set_num_threads(1);
   pthread_atfork(NULL, NULL, work_inline);
 }
@@ -106,5 +133,5 @@ int sl_worker_threads(void) {
 }
 
 void sl_worker_set_threads(int count) {
-  threads = count;
+  threads = count < most_threads ? count : most_threads;
 }
