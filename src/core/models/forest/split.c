@@ -1,0 +1,231 @@
+#include "core/models/forest/split.h"
+
+#include <gsl/gsl_sort_long.h>
+#include <math.h>
+
+enum { LANES = 16 };
+
+sl_splitter sl_splitter_new(const sl_ranked *ranked, const sl_tree_layout *layout, size_t mtry,
+                            sl_pool *pool) {
+  const size_t rows = ranked->rows, levels = layout->level_counts ? SL_TREE_MOST_LEVELS : 0;
+  const sl_splitter splitter = {.ranked = ranked,
+                                .layout = layout,
+                                .mtry = mtry,
+                                .drawn = SL_ALLOC(pool, uint32_t, ranked->inputs),
+                                .rows = SL_ALLOC(pool, uint32_t, rows + 1),
+                                .sorted = SL_ALLOC(pool, uint32_t *, ranked->inputs),
+                                .tallies = SL_ALLOC(pool, int64_t, rows),
+                                .lefts = SL_ALLOC(pool, int64_t, rows),
+                                .gains = SL_ALLOC(pool, float, rows),
+                                .small_ranks = SL_ALLOC(pool, int32_t, mtry * SL_SMALL_ROWS),
+                                .level_tallies = SL_ALLOC(pool, int64_t, levels),
+                                .level_order = SL_ALLOC(pool, long, levels)};
+  return splitter;
+}
+
+SL_INLINE int32_t sum_of(int64_t tally) {
+  return (int32_t)(tally >> 32);
+}
+
+SL_INLINE int32_t weight_of(int64_t tally) {
+  return (int32_t)(tally & INT32_MAX);
+}
+
+/* With sums s and weights w, a split lowers the sum of squares by
+   (s_left w - s w_left)^2 / (w_left w_right w). The last factor is the same for all. */
+SL_INLINE float gain_of(float contrast, int32_t left_weight, int32_t right_weight) {
+  return contrast * contrast / ((float)left_weight * (float)right_weight);
+}
+
+SL_INLINE float gain_of_tally(int64_t left, int64_t all) {
+  const double contrast =
+      (double)sum_of(left) * weight_of(all) - (double)sum_of(all) * weight_of(left);
+  return gain_of((float)contrast, weight_of(left), weight_of(all) - weight_of(left));
+}
+
+SL_INLINE bool beats(sl_split split, sl_split other) {
+  return split.gain > other.gain || (split.gain == other.gain && split.draw < other.draw);
+}
+
+/* Tallies each row, with the absolute deviations scaled to sum to `total`. Returns the node's
+   tally, or 0 if its outputs are all the same. */
+SL_INLINE int64_t tally_rows(const sl_splitter *splitter, sl_node node, double mean, double total) {
+  const uint32_t *rows = splitter->rows + node.first;
+  const double *y = splitter->ranked->y;
+  double spread = 0;
+  for (size_t i = 0; i < node.count; i++)
+    spread += splitter->repeats[rows[i]] * fabs(y[rows[i]] - mean);
+  if (spread < 0x1p-900)
+    return 0;
+  const double scale = total / spread;
+  int64_t all = 0;
+  for (size_t i = 0; i < node.count; i++) {
+    const int64_t once = llrint((y[rows[i]] - mean) * scale) * (1LL << 32) + 1;
+    all += splitter->tallies[rows[i]] = once * splitter->repeats[rows[i]];
+  }
+  return all;
+}
+
+/* Replaces `best` if one of the first `count` tallies in `lefts` beats it. */
+SL_INLINE void try_cuts(const sl_splitter *splitter, size_t count, int64_t all, uint32_t draw,
+                        sl_split *best) {
+  const int64_t *lefts = splitter->lefts;
+  float *gains = splitter->gains, most = 0;
+#pragma omp simd reduction(max : most)
+  for (size_t cut = 0; cut < count; cut++) {
+    const float gain = gains[cut] = gain_of_tally(lefts[cut], all);
+    most = gain > most ? gain : most;
+  }
+  if (!beats((sl_split){.gain = most, .draw = draw}, *best))
+    return;
+  size_t cut = 0;
+  while (gains[cut] != most)
+    cut++;
+  *best = (sl_split){.gain = most, .draw = draw, .left_weight = (uint32_t)weight_of(lefts[cut])};
+}
+
+/* Fills `lefts` for each gap between distinct values, and counts them. */
+SL_INLINE size_t tally_sorted(const sl_splitter *splitter, sl_node node, size_t input) {
+  const uint32_t *rows = splitter->sorted[input] + node.first;
+  const int64_t *tallies = splitter->tallies;
+  int64_t *lefts = splitter->lefts, left = 0;
+  if (!splitter->ranked->tied[input]) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < node.count; i++)
+      lefts[i] = left += tallies[rows[i]];
+    return node.count - 1;
+  }
+  const double *x = splitter->ranked->data->x.columns[input];
+  if (x[rows[0]] == x[rows[node.count - 1]])
+    return 0;
+  size_t count = 0;
+  for (size_t i = 0; i + 1 < node.count; i++) {
+    lefts[count] = left += tallies[rows[i]];
+    count += x[rows[i]] < x[rows[i + 1]];
+  }
+  return count;
+}
+
+/* The same for categories. The best subset is a run of them in order of their means (Fisher,
+   1958), which is left in the low bits of `level_order`. */
+static size_t tally_levels(const sl_splitter *splitter, sl_node node, size_t input) {
+  const uint32_t *rows = splitter->rows + node.first;
+  const double *x = splitter->ranked->data->x.columns[input];
+  int64_t *tallies = splitter->level_tallies, left = 0;
+  long *order = splitter->level_order;
+  size_t count = 0;
+  for (size_t i = 0; i < node.count; i++) {
+    const long level = (long)x[rows[i]];
+    if (tallies[level] == 0)
+      order[count++] = level;
+    tallies[level] += splitter->tallies[rows[i]];
+  }
+  for (size_t i = 0; i < count; i++) {
+    const double mean = (double)sum_of(tallies[order[i]]) / weight_of(tallies[order[i]]);
+    order[i] += (long)(mean * 0x1p20) * SL_TREE_MOST_LEVELS;
+  }
+  gsl_sort_long(order, 1, count);
+  for (size_t i = 0; i < count; i++) {
+    order[i] &= SL_TREE_MOST_LEVELS - 1;
+    splitter->lefts[i] = left += tallies[order[i]];
+    tallies[order[i]] = 0;
+  }
+  return count - 1;
+}
+
+void sl_split_levels(sl_splitter *splitter, sl_node node, sl_split split, uint64_t *set) {
+  const size_t input = splitter->drawn[split.draw], cuts = tally_levels(splitter, node, input);
+  const bool mostly_right = 2 * split.left_weight < node.weight;
+  for (size_t level = 0; mostly_right && level < sl_tree_levels(splitter->layout, input + 1);
+       level++)
+    sl_set_flip(set, level);
+  for (size_t i = 0; i <= cuts; i++)
+    if (((uint32_t)weight_of(splitter->lefts[i]) > split.left_weight) != mostly_right)
+      sl_set_flip(set, (size_t)splitter->level_order[i]);
+}
+
+/* Each row of a small node is tried as the last on the left, in a lane of its own, by comparing it
+   with every row. That needs no order and no branch. Tallies are (sum << 8) + weight here. */
+SL_INLINE sl_split best_small_split(const sl_splitter *splitter, sl_node node, int64_t all) {
+  const uint32_t *rows = splitter->rows + node.first;
+  const size_t count = node.count, mtry = splitter->mtry;
+  const int32_t sum = sum_of(all), weight = weight_of(all);
+  int32_t tallies[SL_SMALL_ROWS];
+  for (size_t i = 0; i < count; i++) {
+    const int32_t *ranks = splitter->ranked->ranks + rows[i] * splitter->ranked->inputs;
+    tallies[i] = sum_of(splitter->tallies[rows[i]]) * 256 + splitter->repeats[rows[i]];
+    for (size_t draw = 0; draw < mtry; draw++)
+      splitter->small_ranks[draw * SL_SMALL_ROWS + i] = ranks[splitter->drawn[draw]];
+  }
+  uint64_t best = 0; /* the gain's bits, then the draw and the row, so that the greatest wins */
+  for (size_t first = 0; first < count; first += LANES) {
+    float gains[LANES] = {0};
+    uint32_t draws[LANES] = {0};
+    for (uint32_t draw = 0; draw < mtry; draw++) {
+      if (sl_tree_levels(splitter->layout, splitter->drawn[draw] + 1) > 0)
+        continue;
+      const int32_t *ranks = splitter->small_ranks + (size_t)draw * SL_SMALL_ROWS;
+      int32_t lefts[LANES] = {0};
+      for (size_t i = 0; i < count; i++) {
+        const int32_t rank = ranks[i], tally = tallies[i];
+#pragma omp simd simdlen(LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+          lefts[lane] += rank <= ranks[first + lane] ? tally : 0;
+      }
+#pragma omp simd simdlen(LANES)
+      for (size_t lane = 0; lane < LANES; lane++) {
+        const int32_t left = lefts[lane] & 255, contrast = (lefts[lane] >> 8) * weight - sum * left;
+        const float gain = gain_of((float)contrast, left, weight - left); /* NaN if one-sided */
+        draws[lane] = gain > gains[lane] ? draw : draws[lane];
+        gains[lane] = gain > gains[lane] ? gain : gains[lane];
+      }
+    }
+    uint32_t bits[LANES];
+    memcpy(bits, gains, sizeof bits);
+#pragma omp simd reduction(max : best)
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+      const uint32_t i = (uint32_t)first + lane;
+      const uint64_t entry =
+          (uint64_t)(i < node.count ? bits[lane] : 0) << 32 | ~(draws[lane] * SL_SMALL_ROWS + i);
+      best = entry > best ? entry : best;
+    }
+  }
+  const uint32_t bits = (uint32_t)(best >> 32), place = ~(uint32_t)best;
+  sl_split split = {.draw = place / SL_SMALL_ROWS, .last_row = rows[place % SL_SMALL_ROWS]};
+  memcpy(&split.gain, &bits, sizeof bits);
+  return split;
+}
+
+static uint32_t row_at_weight(const sl_splitter *splitter, const uint32_t *rows, uint32_t weight) {
+  while (weight > splitter->repeats[*rows])
+    weight -= splitter->repeats[*rows++];
+  return *rows;
+}
+
+SL_KERNEL(search, (sl_splitter * splitter, sl_node node, double mean, sl_split *best),
+          (splitter, node, mean, best)) {
+  const bool small = sl_node_is_small(node);
+  const int64_t all = tally_rows(splitter, node, mean, small ? 0x1p23 : 0x1p31);
+  if (all == 0)
+    return;
+  if (small)
+    *best = best_small_split(splitter, node, all);
+  if (small && !splitter->layout->level_counts)
+    return;
+  for (uint32_t draw = 0; draw < splitter->mtry; draw++) {
+    const size_t input = splitter->drawn[draw];
+    if (sl_tree_levels(splitter->layout, input + 1) > 0)
+      try_cuts(splitter, tally_levels(splitter, node, input), all, draw, best);
+    else if (!small)
+      try_cuts(splitter, tally_sorted(splitter, node, input), all, draw, best);
+  }
+  const uint32_t *sorted = splitter->sorted[splitter->drawn[best->draw]];
+  if (!small && sorted)
+    best->last_row = row_at_weight(splitter, sorted + node.first, best->left_weight);
+}
+
+sl_split sl_best_split(sl_splitter *splitter, sl_node node, double mean) {
+  sl_split best = {0};
+  search(splitter, node, mean, &best);
+  return best;
+}
