@@ -57,7 +57,8 @@ static char *next_candidate(const char *word, int position) {
 static void configure(void) {
   rl_readline_name = "sobolab";
   rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
-  rl_change_environment = 0; /* LINES and COLUMNS would fix the size of the full screen */
+  rl_change_environment = 0;      /* LINES and COLUMNS would fix the size of the full screen */
+  rl_basic_quote_characters = ""; /* or a completed folder would close its string */
   rl_getc_function = read_key;
   rl_completion_word_break_hook = find_word;
   rl_completion_entry_function = next_candidate;
