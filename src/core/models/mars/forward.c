@@ -9,6 +9,8 @@
 #define TIE 1e-6
 /* A share of the total sum of squares that rounding alone could leave. */
 #define NEGLIGIBLE 1e-20
+/* A knot brings a place and a slope, which Mallows's Cp charges two residual variances each. */
+#define KNOT_COST 4
 
 /* A product in the span that may take one more factor. */
 typedef struct sl_mars_parent {
@@ -46,7 +48,7 @@ static sl_spacing spacing_for(const sl_forward *pass, size_t rows, size_t parent
     spacing.between = (size_t)(log2(width * (double)rows / -log(0.95)) / 2.5);
   if (spacing.ends == 0)
     spacing.ends = sl_min((size_t)(3 + log2(width / 0.05)) * (parent_degree > 0 ? 3 : 1),
-                          sl_max((pass->span.rows - 1) / 2, 1));
+                          sl_max((rows - 1) / 2, 1));
   return spacing;
 }
 
@@ -157,7 +159,7 @@ static sl_status search_one(void *context, size_t unit, sl_pool *scratch, sl_err
   const size_t searches = pass->grid_count + pass->categorical_count, which = unit % searches;
   const parent *own = &pass->parents[pass->parent_count - 1 - unit / searches];
   if (which < pass->grid_count) {
-    const double knot_cost = 1e-9 * span->unexplained;
+    const double knot_cost = KNOT_COST * span->unexplained / (double)span->rows;
     sl_search_knots(&own->knots[which], &pass->grids[which], &own->support, span, own->spacing,
                     knot_cost, pass->job);
     return SL_OK;
