@@ -1,9 +1,13 @@
 -- Models: test functions, formulas, Lua functions, surrogates and programs all look alike.
 local array = require "sobolab.array"
+local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.model"
 local check = require "sobolab.check"
+local distribution = require "sobolab.distribution"
 local failure = require "sobolab.failure"
+local inputs = require "sobolab.inputs"
 local job = require "sobolab.job"
+local seed = require "sobolab.seed"
 local tables = require "sobolab.table"
 local text = require "sobolab.text"
 local training = require "sobolab.training"
@@ -15,6 +19,8 @@ local model = {}
 ---@field title string a few words for headings
 ---@field inputs Inputs
 ---@field output string the output's name
+---@field params? table<string, number|number[]> the current parameters of a function from `fn`
+---@field noise? number the sd of the normal noise that `sample` adds to its outputs
 local Model = {}
 local meta = { __name = "model" }
 
@@ -57,14 +63,66 @@ function model.evaluate(self, columns)
   return self.evaluate(columns)
 end
 
+---Raises "TITLE PROBLEM at x1 = ..., x2 = ...", with enough digits to repeat the call.
+---@param self Model
+---@param values (number|string)[] one for each input; categories may be bare codes
+---@param problem string such as "returned nan"
+---@param cause? string
+function model.fail(self, values, problem, cause)
+  local settings = {}
+  for position, name in ipairs(self.inputs.names) do
+    local value, levels = values[position], self.inputs.dists[position].levels
+    value = levels and math.type(value) and levels[value + 1] or value
+    if math.type(value) then
+      local short = text.number(value, 15)
+      value = tonumber(short) == value and short or text.number(value, 17)
+    end
+    settings[position] = ("%s = %s"):format(name, value)
+  end
+  local message = ("%s %s at %s"):format(self.title, problem, table.concat(settings, ", "))
+  failure.raise("%s", text.safe(cause and message .. ": " .. cause or message))
+end
+
+---@param columns Array[]
+---@param row integer
+---@return (number|string)[]
+function model.row(columns, row)
+  local values = {}
+  for position, column in ipairs(columns) do
+    values[position] = column[row]
+  end
+  return values
+end
+
+---As `evaluate`, but an output that is NaN or infinite is reported with the inputs that caused it,
+---unless one of those is missing.
+---@param self Model
+---@param columns Array[]
+---@return Array
+function model.evaluate_finite(self, columns)
+  local outputs = model.evaluate(self, columns)
+  if arrays.complete_rows { outputs } then
+    local broken = (outputs - outputs):missing()
+    for _, column in ipairs(columns) do
+      broken = broken & ~column:missing()
+    end
+    local row = broken:which()[1]
+    if row then
+      model.fail(self, model.row(columns, row), "returned " .. text.number(outputs[row]))
+    end
+  end
+  return outputs
+end
+
 ---One array for each input, from a table of runs or a Lua table of columns by name or position.
+---A single value stands for a whole column.
 ---@param given Inputs
 ---@param rows any
 ---@param label string
 ---@return Array[]
 function model.columns(given, rows, label)
   check.table(rows, label .. ": the rows")
-  local columns = {}
+  local columns, longest = {}, 1
   for position, name in ipairs(given.names) do
     local column = tables.is(rows) and rows:column(name)
       or rows[name]
@@ -74,10 +132,20 @@ function model.columns(given, rows, label)
       type(column) ~= "table" and not array.is(column) and { column } or column,
       label .. ": " .. name
     )
-    if position > 1 and #column ~= #columns[1] then
-      failure.raise("%s: %s and %s differ in length", label, given.names[1], name)
-    end
     columns[position] = training.conform(column, given.dists[position], name)
+    longest = #columns[longest] == 1 and position or longest
+  end
+  for position, column in ipairs(columns) do
+    if #column == 1 and #columns[longest] ~= 1 then
+      columns[position] = column:take(arrays.steps(#columns[longest], 1, 0))
+    elseif #column ~= #columns[longest] then
+      failure.raise(
+        "%s: %s and %s differ in length",
+        label,
+        given.names[longest],
+        given.names[position]
+      )
+    end
   end
   return columns
 end
@@ -87,24 +155,82 @@ end
 ---@return Array
 ---@usage fn.ishigami():predict{x1 = {0, 1}, x2 = {1, 1}, x3 = {2, 2}}
 function Model:predict(rows)
-  return model.evaluate(
-    self,
-    model.columns(model.check(self, "predict: self").inputs, rows, "predict")
-  )
+  local columns = model.columns(model.check(self, "predict: self").inputs, rows, "predict")
+  return (self.rows and model.evaluate or model.evaluate_finite)(self, columns)
 end
 
----Draws rows from the inputs' distributions and runs the model on them. The table keeps those
----distributions, and so do surrogates fitted to it.
+-- The noise has a stream of its own, so the rows of a seed are the same with it and without.
+local function draw_noise(sd, count, options)
+  local source = inputs.numbered(1, distribution.continuous("normal", {}, 0, sd))
+  return source:sample(count, { seed = seed.derive(options.seed, 1), skip = options.skip }).x1
+end
+
+---Draws rows from the inputs' distributions and runs the model on them, adding its `noise` if it
+---has any. The table keeps those distributions, and so do surrogates fitted to it. `design` is
+---"random" by default. With the same `seed`, `skip` goes on where an earlier sample stopped.
 ---@param n integer
 ---@param options? {design?: "random"|"lhs"|"sobol", seed?: integer, skip?: integer}
 ---@return Table
 ---@usage fn.ishigami():sample(100, {seed = 1})
 function Model:sample(n, options)
-  local rows = model.check(self, "sample: self").inputs:sample(n, options)
+  model.check(self, "sample: self")
+  options = check.options(options, inputs.sample_options, "sample")
+  options.seed = seed.draw(options.seed)
+  local rows = self.inputs:sample(n, options)
+  local outputs = model.evaluate_finite(self, rows.columns)
+  if (self.noise or 0) > 0 then
+    outputs = outputs + draw_noise(self.noise, #outputs, options)
+  end
   local names = table.move(rows.names, 1, #rows.names, 1, {})
   local columns = table.move(rows.columns, 1, #names, 1, {})
-  names[#names + 1], columns[#names + 1] = self.output, model.evaluate(self, rows.columns)
+  names[#names + 1], columns[#names + 1] = self.output, outputs
   return tables.new(names, columns, { inputs = self.inputs, y = { self.output } })
+end
+
+---The same function with some of its parameters, its `noise` or its `inputs` changed.
+---@param changes table<string, any>
+---@return Model
+---@usage fn.ishigami():with{b = 0.05, noise = 1}
+function Model:with(changes)
+  if not model.check(self, "with: self").remake then
+    failure.raise("with: %s has no parameters; only functions from fn do", self.title)
+  end
+  return self.remake(check.table(changes, "with: the changes"))
+end
+
+---The true indices of the model without its noise, with R_k in `orders` and the derivative measures
+---in `derivatives`. Their `method` is "exact" where there is a closed form, and otherwise says that
+---they are a quasi-random reference, whose `accuracy` is the half-width of its widest interval.
+---@return Indices
+---@usage fn.ishigami():truth()
+function Model:truth()
+  model.check(self, "truth: self")
+  self.known_truth = self.known_truth or require("sobolab.truth").of(self)
+  return self.known_truth
+end
+
+---The main effect of an input, E[f | input = x] - E f, and the values of x. It is exact for a sum
+---of products, and otherwise an average over quasi-random rows.
+---@param input string|integer
+---@param x? number|string|Array|(number|string)[] by default, points across the input's range
+---@return Array|number effect
+---@return Array|number|string x
+---@usage fn.ishigami():effect("x2", {0, 1, 2})
+function Model:effect(input, x)
+  return require("sobolab.main_effects").curve(model.check(self, "effect: self"), input, x)
+end
+
+---The first-order ANOVA as a model: the mean plus all main effects, the nearest additive function.
+---@param order? integer 1
+---@return Model
+---@usage fn.g():anova(1)
+function Model:anova(order)
+  model.check(self, "anova: self")
+  if order ~= nil and order ~= 1 then
+    check.reject(order, "anova: the order", "1")
+  end
+  self.known_anova = self.known_anova or require("sobolab.main_effects").additive_part(self)
+  return self.known_anova
 end
 
 function meta.__index(self, key)
@@ -122,7 +248,12 @@ function meta.__call(self, ...)
     )
   end
   local outputs = self:predict({ ... })
-  return (array.is((...)) or type((...)) == "table") and outputs or outputs[1]
+  for _, value in ipairs { ... } do
+    if array.is(value) or type(value) == "table" then
+      return outputs
+    end
+  end
+  return outputs[1]
 end
 
 function meta.__tostring(self)

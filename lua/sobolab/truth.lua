@@ -1,0 +1,141 @@
+-- The true indices of a model: its closed form, or else a quasi-random reference.
+local arrays = require "sobolab.bind.array"
+local exact = require "sobolab.exact"
+local job = require "sobolab.job"
+local model = require "sobolab.model"
+local public = require "sobolab.public"
+local text = require "sobolab.text"
+
+local truth = {}
+
+local SOBOL_DIMENSIONS = 4096
+local MOST_CROSSED = 12 -- inputs that matter, for the orders above the first
+
+---The most even design that the model's inputs fit.
+---@param f Model
+---@return "sobol"|"random"
+function truth.design(f)
+  return #f.inputs <= SOBOL_DIMENSIONS and "sobol" or "random"
+end
+
+-- A power of 2: the rows that a budget of model runs buys. Lua models get a 16th of it.
+local function rows_for(f, budget, runs_a_row)
+  local affordable = budget / runs_a_row / (f.handle and 1 or 16) / math.max(#f.inputs / 16, 1)
+  return 1 << math.max(math.floor(math.log(affordable, 2)), 6)
+end
+
+-- The outputs at all 2^k rows that take each of k inputs from one of two samples.
+local function crossed_outputs(f, crossed)
+  local count, width = rows_for(f, 1 << 20, 1 << #crossed), #f.inputs
+  local names, dists = {}, {}
+  for position = 1, width + #crossed do
+    names[position], dists[position] =
+      tostring(position), f.inputs.dists[crossed[position - width] or position]
+  end
+  local both = require("sobolab.inputs").new(names, dists)
+  local samples = both:sample(count, { design = truth.design { inputs = both }, seed = 1 }).columns
+  local outputs, columns = {}, table.move(samples, 1, width, 1, {})
+  for corner = 0, (1 << #crossed) - 1 do
+    for bit, input in ipairs(crossed) do
+      columns[input] = samples[corner >> bit - 1 & 1 == 0 and input or width + bit]
+    end
+    outputs[corner] = model.evaluate_finite(f, columns)
+  end
+  return outputs
+end
+
+local function binomial(n, k)
+  local ways = 1
+  for i = 1, k do
+    ways = ways * (n - k + i) / i
+  end
+  return ways
+end
+
+-- The variance V_k of each order. The Walsh-Hadamard transform w of the crossed outputs has
+-- E[sum of w_u^2 over sets u of size k] = sum over j >= k of binomial(j, k) V_j / 2^j.
+local function order_variances(f, crossed)
+  local walsh, sums, sizes = crossed_outputs(f, crossed), {}, { [0] = 0 }
+  for bit = 0, #crossed - 1 do
+    for corner = 0, #walsh do
+      local other = corner | 1 << bit
+      if other ~= corner then
+        walsh[corner], walsh[other] = walsh[corner] + walsh[other], walsh[corner] - walsh[other]
+      end
+    end
+    job.checkpoint()
+  end
+  for set = 1, #walsh do
+    sizes[set] = sizes[set >> 1] + (set & 1)
+    sums[sizes[set]] = (sums[sizes[set]] or 0) + (walsh[set] ^ 2):mean() / 4 ^ #crossed
+  end
+  local variances = {}
+  for k = #crossed, 1, -1 do
+    for j = k + 1, #crossed do
+      sums[k] = sums[k] - binomial(j, k) * variances[j] / 2 ^ j
+    end
+    variances[k] = sums[k] * 2 ^ k
+  end
+  return variances
+end
+
+-- R_1 is the sum of S, the orders from 3 are sampled, and R_2 is the rest.
+local function orders_of(f, found)
+  local crossed = {}
+  for position, total in ipairs(found.total) do
+    crossed[#crossed + 1] = total ~= 0 and position or nil
+  end
+  local orders = { math.min(arrays.new(found.first):sum(), 1) }
+  if #crossed > MOST_CROSSED or f.inputs.groups.of_input then
+    return orders
+  end
+  local variances, rest = #crossed > 2 and order_variances(f, crossed) or {}, 1 - orders[1]
+  for k = 2, #f.inputs do
+    orders[k] = k > 2 and math.max(variances[k] or 0, 0) / found.variance or 0
+    rest = rest - orders[k]
+  end
+  orders[2] = orders[2] and math.max(rest, 0)
+  return orders
+end
+
+local function reference(f)
+  local rows = rows_for(f, 1 << 23, 2 * #f.inputs + 2)
+  local found = public.sobol(f, { method = "azzini", n = math.max(rows, 1024), seed = 1 })
+  found.accuracy = 0
+  for _, key in ipairs { "first", "total" } do
+    for position, share in ipairs(found[key]) do
+      found.accuracy = math.max(found.accuracy, found[key .. "_hi"][position] - share)
+      found[key][position] = math.min(math.max(share, 0), 1)
+    end
+  end
+  found.first_lo, found.first_hi, found.total_lo, found.total_hi = nil, nil, nil, nil
+  found.method, found.orders = "quasi-random reference", orders_of(f, found)
+  found.notes = {
+    ("There is no closed form. From %s, these are good to about %s."):format(
+      text.count(found.runs, "run"),
+      text.number(found.accuracy, 1)
+    ),
+  }
+  return found
+end
+
+---What `f:truth()` does.
+---@param f Model
+---@return Indices
+function truth.of(f)
+  local stage <close> = job.stage("true indices")
+  local found = exact.applies(f) and exact.indices(f)
+  if not found or found.rounding > exact.MOST_ROUNDING then
+    found = reference(f)
+  end
+  stage.fraction = 0.8
+  found.accuracy = found.accuracy or found.rounding
+  if (f.noise or 0) > 0 then
+    found.noise_share = f.noise ^ 2 / (found.variance + f.noise ^ 2)
+    local note = "These leave out the noise, which is %.1f%% of the variance of a sample's output."
+    table.insert(found.notes, note:format(100 * found.noise_share))
+  end
+  return found
+end
+
+return truth

@@ -1,0 +1,165 @@
+/* Summaries and rearrangements of arrays. sobolab.array has checked that they hold numbers. */
+#include "bind/bind.h"
+#include "core/base/sort.h"
+#include "core/base/vector.h"
+
+#include <math.h>
+#include <string.h>
+
+static const sl_column *check_array(lua_State *L, int index) {
+  return sl_check_object(L, index, SL_ARRAY);
+}
+
+/* The values that are not missing: the array itself if that is all of them. */
+static int present(lua_State *L) {
+  const sl_column *column = check_array(L, 1);
+  size_t count = 0;
+  for (size_t i = 0; i < column->count; i++)
+    count += !isnan(column->values[i]);
+  lua_settop(L, 1);
+  if (count == column->count)
+    return 1;
+  double *kept = sl_push_array(L, count)->values;
+  for (size_t i = 0; i < column->count; i++)
+    if (!isnan(column->values[i]))
+      *kept++ = column->values[i];
+  return 1;
+}
+
+/* Neumaier's compensated sum. `running`, unless NULL, gets each partial sum. */
+static double add_up(const sl_column *column, double *running) {
+  double sum = 0, lost = 0;
+  for (size_t i = 0; i < column->count; i++) {
+    const double value = isnan(column->values[i]) ? 0 : column->values[i], next = sum + value;
+    if (isfinite(next))
+      lost += fabs(sum) >= fabs(value) ? (sum - next) + value : (value - next) + sum;
+    sum = next;
+    if (running)
+      running[i] = isnan(column->values[i]) ? NAN : sum + lost;
+  }
+  return sum + lost;
+}
+
+static int sum(lua_State *L) {
+  lua_pushnumber(L, add_up(check_array(L, 1), NULL));
+  return 1;
+}
+
+static int cumulative_sum(lua_State *L) {
+  const sl_column *column = check_array(L, 1);
+  add_up(column, sl_push_array(L, column->count)->values);
+  return 1;
+}
+
+static int mean(lua_State *L) {
+  const sl_column *column = check_array(L, 1);
+  lua_pushnumber(L, sl_vector_mean(column->count, column->values));
+  return 1;
+}
+
+/* With the number of values as divisor. */
+static int variance(lua_State *L) {
+  const sl_column *column = check_array(L, 1);
+  lua_pushnumber(L, sl_vector_variance(column->count, column->values));
+  return 1;
+}
+
+/* The least and the greatest value. */
+static int extremes(lua_State *L) {
+  const sl_column *column = check_array(L, 1);
+  double least = INFINITY, most = -INFINITY;
+  for (size_t i = 0; i < column->count; i++) {
+    least = column->values[i] < least ? column->values[i] : least;
+    most = column->values[i] > most ? column->values[i] : most;
+  }
+  lua_pushnumber(L, least <= most ? least : NAN);
+  lua_pushnumber(L, least <= most ? most : NAN);
+  return 2;
+}
+
+static const uint32_t *push_order(lua_State *L, const sl_column *column) {
+  luaL_argcheck(L, column->count <= UINT32_MAX, 1, "too long to sort");
+  uint32_t *positions = sl_push_scratch(L, column->count, sizeof *positions);
+  sl_error error;
+  sl_check_status(L, sl_order(column->count, column->values, positions, &error), &error);
+  return positions;
+}
+
+static int order(lua_State *L) {
+  const sl_column *column = check_array(L, 1);
+  const uint32_t *positions = push_order(L, column);
+  double *out = sl_push_array(L, column->count)->values;
+  for (size_t i = 0; i < column->count; i++)
+    out[i] = positions[i] + 1.0;
+  return 1;
+}
+
+static int ranks(lua_State *L) {
+  const sl_column *column = check_array(L, 1);
+  const uint32_t *positions = push_order(L, column);
+  double *out = sl_push_array(L, column->count)->values;
+  for (size_t first = 0, end; first < column->count; first = end) {
+    const double value = column->values[positions[first]];
+    end = first + 1;
+    while (end < column->count && column->values[positions[end]] == value)
+      end++;
+    for (size_t i = first; i < end; i++)
+      out[positions[i]] = isnan(value) ? NAN : (double)(first + end + 1) / 2;
+  }
+  return 1;
+}
+
+static bool is_true(double value) {
+  return value < 0 || value > 0;
+}
+
+static int which(lua_State *L) {
+  const sl_column *column = check_array(L, 1);
+  size_t count = 0;
+  for (size_t i = 0; i < column->count; i++)
+    count += is_true(column->values[i]);
+  double *positions = sl_push_array(L, count)->values;
+  for (size_t i = 0; i < column->count; i++)
+    if (is_true(column->values[i]))
+      *positions++ = (double)i + 1;
+  return 1;
+}
+
+/* histogram(array, edges): a bin holds its lower edge, and the last its upper edge too. */
+static int histogram(lua_State *L) {
+  const sl_column *column = check_array(L, 1), *edges = check_array(L, 2);
+  luaL_argcheck(L, edges->count >= 2, 2, "two edges or more expected");
+  const size_t bins = edges->count - 1;
+  double *counts = sl_push_array(L, bins)->values;
+  for (size_t i = 0; i < column->count; i++) {
+    const double value = column->values[i];
+    if (value >= edges->values[0] && value <= edges->values[bins])
+      counts[sl_count_at_most(bins - 1, edges->values + 1, value)]++;
+  }
+  return 1;
+}
+
+/* concat(arrays): the result has the levels of the first. */
+static int concat(lua_State *L) {
+  size_t part_count, count = 0;
+  const sl_column **parts = (const sl_column **)sl_check_objects(L, 1, SL_ARRAY, &part_count);
+  luaL_argcheck(L, part_count > 0, 1, "an array or more expected");
+  for (size_t part = 0; part < part_count; part++)
+    count += parts[part]->count;
+  sl_column *whole = sl_push_array(L, count);
+  for (size_t part = 0, at = 0; part < part_count; at += parts[part++]->count)
+    memcpy(whole->values + at, parts[part]->values, parts[part]->count * sizeof(double));
+  sl_column_share_levels(whole, parts[0]);
+  sl_check_pool(L, &whole->object.pool);
+  return 1;
+}
+
+SL_MODULE(array_statistics) {
+  static const luaL_Reg functions[] = {
+      {"present", present},     {"sum", sum},           {"cumulative_sum", cumulative_sum},
+      {"mean", mean},           {"variance", variance}, {"extremes", extremes},
+      {"order", order},         {"ranks", ranks},       {"which", which},
+      {"histogram", histogram}, {"concat", concat},     {NULL, NULL}};
+  luaL_newlib(L, functions);
+  return 1;
+}
