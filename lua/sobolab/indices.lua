@@ -1,4 +1,6 @@
 -- Sobol' indices as a result, whichever method found them.
+local check = require "sobolab.check"
+local failure = require "sobolab.failure"
 local named = require "sobolab.named"
 local text = require "sobolab.text"
 
@@ -92,6 +94,32 @@ function Indices:second(a, b)
   return self.pairs and 0.0
 end
 
+---For an analysis: about how many rows would bring its widest interval down to `width`, at the
+---rate at which its fit now improves. Nil if a thousand times as many would not.
+---@param width number
+---@return integer?
+---@usage analyze(fn.ishigami():sample(60)):rows_for(0.01)
+function Indices:rows_for(width)
+  check.positive(width, "rows_for: the width")
+  local now = self.forecast or failure.raise("rows_for: only the result of analyze can tell")
+  local function width_at(growth)
+    local misfit = growth ^ -now.rate
+    local residual = now.noise + (1 - now.noise) * misfit
+    return math.sqrt((now.sampling ^ 2 * residual + now.columns ^ 2) / growth)
+      + now.model * misfit
+      + now.lasting
+  end
+  local widest = 0
+  for position, high in ipairs(self.total_hi) do
+    widest = math.max(widest, high - self.total_lo[position])
+  end
+  for step = 0, 142 do
+    if widest * width_at(1.05 ^ step) <= width * width_at(1) then
+      return math.tointeger(tonumber(("%.2g"):format(self.rows * 1.05 ^ step)))
+    end
+  end
+end
+
 local function share(value)
   return (("%.3f"):format(value):gsub("^%-(0%.000)$", "%1"))
 end
@@ -145,12 +173,43 @@ function indices.lines(self, width, most)
   return lines
 end
 
+local function add_wrapped(lines, sentence, width, indent)
+  for position, line in ipairs(text.wrap(text.safe(sentence), width - #indent)) do
+    lines[#lines + 1] = (position > 1 and (" "):rep(#indent) or indent) .. line
+  end
+end
+
+local function heading(self)
+  if not self.q2 then
+    return ("Sobol' indices of %s (%s)"):format(self.title, self.method)
+  end
+  return ("Shares of the variance of %s, from %s. Surrogate: %s. Held-out %s %s, unexplained \z
+    %s."):format(
+    self.title,
+    text.count(self.rows, "row"),
+    self.method,
+    text.unicode and "Q²" or "Q2",
+    (self.q2 > 0.999 and "%.5f" or "%.3f"):format(self.q2),
+    share(self.unexplained)
+  )
+end
+
 function Indices:__tostring()
   local width, height = text.terminal_width(1)
-  local lines = indices.lines(self, width or 80, height and math.max(height - 6, 5))
-  table.insert(lines, 1, text.safe(("Sobol' indices of %s (%s)"):format(self.title, self.method)))
+  width = math.min(width or 80, 110)
+  local lines = {}
+  add_wrapped(lines, heading(self), width, "")
+  lines[#lines + 1] = self.verdict and ""
+  local most = height and math.max(height - (self.verdict and 14 or 6), 10)
+  for _, line in ipairs(indices.lines(self, width, most)) do
+    lines[#lines + 1] = line
+  end
+  lines[#lines + 1] = self.verdict and ""
+  for _, sentence in ipairs(self.verdict or {}) do
+    add_wrapped(lines, sentence, width, "- ")
+  end
   for _, note in ipairs(self.notes) do
-    lines[#lines + 1] = table.concat(text.wrap(text.safe(note), width or 80), "\n")
+    add_wrapped(lines, note, width, self.verdict and "Note: " or "")
   end
   return table.concat(lines, "\n")
 end

@@ -10,6 +10,7 @@ local training = {}
 
 ---@class Training what the C fitters take; it passes for a table wherever a fit wants one
 ---@field inputs Inputs declared, or else each column's own distribution
+---@field declared boolean false when each has its column's own distribution
 ---@field x Array[] one for each input, with categories coded as in its distribution
 ---@field y Array
 ---@field name string the output's
@@ -27,6 +28,10 @@ Training.__index = Training
 function training.new(given, x, y, name)
   local fields = { inputs = given, x = x, y = y, name = name or "y", rows = #y, dropped = 0 }
   fields.handle = bind.data(given, x, y)
+  fields.declared = false
+  for _, law in ipairs(given.dists) do
+    fields.declared = fields.declared or not law.from_rows
+  end
   return setmetatable(fields, Training)
 end
 
@@ -42,20 +47,28 @@ function training.conform(column, law, name)
   elseif not levels then
     return column
   end
-  local code_of, codes = {}, {}
+  local code_of, codes, unknown = {}, {}, false
   for position, level in ipairs(law.levels) do
     code_of[level] = position - 1
   end
   for position, level in ipairs(levels) do
-    codes[position] = code_of[level] or -1
+    codes[position], unknown = code_of[level] or -1, unknown or not code_of[level]
   end
   local conformed = arrays.recode(column, codes, law.levels)
-  for row = 1, #levels > 0 and math.min(table.unpack(codes)) < 0 and #column or 0 do
+  for row = 1, unknown and #column or 0 do
     if conformed[row] == -1 then
       failure.raise("%s has the unknown category %s in row %d", name, column[row], row)
     end
   end
   return conformed
+end
+
+local function own_inputs(names, columns)
+  local laws = distribution.of_columns(columns)
+  for _, law in ipairs(laws) do
+    law.from_rows = true
+  end
+  return inputs.new(names, laws)
 end
 
 ---@param value any a table of runs, or training data
@@ -89,12 +102,7 @@ function training.check(value, label, output)
     columns[position] = columns[position]:take(kept)
   end
   local y = table.remove(columns)
-  local data = training.new(
-    runs.inputs or inputs.new(names, distribution.of_columns(columns)),
-    columns,
-    y,
-    output
-  )
+  local data = training.new(runs.inputs or own_inputs(names, columns), columns, y, output)
   data.dropped, data.kept = #runs - #y, kept
   return data
 end

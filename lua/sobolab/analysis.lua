@@ -1,0 +1,162 @@
+-- The analysis of one output: each input's share of its variance, with intervals and a verdict.
+local check = require "sobolab.check"
+local declared = require "sobolab.analysis.declared"
+local estimate = require "sobolab.analysis.estimate"
+local evidence = require "sobolab.analysis.evidence"
+local failure = require "sobolab.failure"
+local indices = require "sobolab.indices"
+local job = require "sobolab.job"
+local race = require "sobolab.analysis.race"
+local rows_of = require "sobolab.analysis.rows"
+local seed = require "sobolab.seed"
+local surrogate = require "sobolab.surrogate"
+local verdict = require "sobolab.analysis.verdict"
+
+local analysis = {}
+
+---@class Analysis: Indices estimates of each input's true share of the variance of an output
+---@field output string
+---@field rows integer
+---@field model string the surrogate's kind, or "blend"
+---@field surrogate Model
+---@field q2 number the share of variance predicted on held-out rows
+---@field unexplained number the share left to noise and to what the surrogate misses
+---@field held_out Array each row's prediction by a fit that did not see it
+---@field race {name: string, error: number}[] the share of variance that each surrogate missed
+---@field dependent boolean whether the indices are under the inputs' joint distribution
+---@field verdict string[] the result in plain words
+
+analysis.check_model = check.choice { "auto", table.unpack(surrogate.names) }
+
+local SHARES = { "first", "first_lo", "first_hi", "total", "total_lo", "total_hi", "shapley" }
+
+-- What each result was fitted with, for `like`.
+local fields_of = setmetatable({}, { __mode = "k" })
+
+-- Each input's Shapley effect takes the same part of its interactions as in the guide.
+local function add_interactions(shares, guide)
+  shares.shapley, shares.pairs = {}, guide.pairs
+  for group, first in ipairs(shares.first) do
+    local joint = guide.total[group] - guide.first[group]
+    local part = joint > 1e-9 and (guide.shapley[group] - guide.first[group]) / joint or 0.5
+    shares.shapley[group] = first + part * (shares.total[group] - first)
+  end
+end
+
+local function scale_pairs(shares, scale)
+  for _, pair in ipairs(shares.pairs or {}) do
+    pair.second = pair.second * scale
+  end
+end
+
+-- A named surrogate reports its own indices, inside intervals that are still for the true ones.
+local function take_own_shares(shares, whole)
+  for _, kind in ipairs { "first", "total" } do
+    for group, part in ipairs(whole[kind]) do
+      local own = whole.variance > 0 and math.min(part / whole.variance, 1) or 0
+      own = kind == "total" and math.max(own, shares.first[group]) or own
+      shares[kind][group] = own
+      shares[kind .. "_lo"][group] = math.min(shares[kind .. "_lo"][group], own)
+      shares[kind .. "_hi"][group] = math.max(shares[kind .. "_hi"][group], own)
+    end
+  end
+end
+
+-- Constant inputs come back, with index 0.
+local function spread(shares, analysed, names, fields)
+  local position_of = {}
+  for position, name in ipairs(analysed) do
+    position_of[name] = position
+  end
+  for _, key in ipairs(SHARES) do
+    fields[key] = {}
+    for position, name in ipairs(names) do
+      fields[key][position] = shares[key][position_of[name]] or 0.0
+    end
+  end
+  return fields
+end
+
+local function cross_fit(data, options)
+  local rows = rows_of.prepare(data)
+  local weights = declared.weights(rows)
+  local name = options.model or options.degree and "mars" or "auto"
+  local like = fields_of[options.like]
+  local field = like and like.names == table.concat(rows.data.inputs.names, "\0") and like.field
+    or nil
+  local settings =
+    { model = name, degree = options.degree, seed = seed.draw(options.seed), field = field }
+  if options.degree and not (name ~= "auto" and surrogate.kind(name).options.degree) then
+    failure.raise("the %s model has no degree", name)
+  end
+  return race.run(rows, settings, weights), weights, name
+end
+
+---The surrogate that `analyze` would use.
+---@param data Training
+---@param options {seed?: integer}
+---@return Model
+function analysis.fit(data, options)
+  local outcome = cross_fit(data, options)
+  local fitted, residuals = race.model(outcome, data.inputs), outcome.residuals
+  fitted.q2 = 1
+    - (residuals ^ 2):sum() / (outcome.folds:residuals(nil, outcome.folds.count) ^ 2):sum()
+  fitted.race = outcome.scores
+  return fitted
+end
+
+---`like`, an earlier result for the same inputs, skips the race and uses its surrogates.
+---@param data Training
+---@param options? {model?: string, degree?: integer, level?: number, seed?: integer,
+---like?: Analysis}
+---@return Analysis
+function analysis.run(data, options)
+  options = options or {}
+  local stage <close> = job.stage("analysing " .. data.name)
+  local outcome, weights, name = cross_fit(data, options)
+  stage.fraction = 0.8
+  local rows, level = outcome.folds.rows, options.level or 0.95
+  local found, guide = evidence.gather(outcome, weights)
+  analysis.last = found
+  local shares = estimate.shares(found, level)
+  if name ~= "auto" then
+    take_own_shares(shares, found.whole)
+  end
+  add_interactions(shares, guide)
+  scale_pairs(shares, name == "auto" and math.min(guide.variance / shares.variance, 1) or 1)
+
+  local fitted = race.model(outcome, data.inputs)
+  local held_out = rows.data.y - outcome.folds:in_row_order(outcome.residuals)
+  local result =
+    indices.new(spread(shares, rows.data.inputs.groups.names, data.inputs.groups.names, {
+      names = data.inputs.groups.names,
+      title = data.name,
+      method = fitted.title,
+      output = data.name,
+      rows = data.rows,
+      level = level,
+      model = fitted.parts and #fitted.parts == 1 and fitted.parts[1].kind or fitted.kind,
+      surrogate = fitted,
+      data = data,
+      held_out = rows.of_original and held_out:take(rows.of_original) or held_out,
+      race = outcome.scores,
+      pairs = shares.pairs,
+      mean = data.y:mean(),
+      variance = shares.variance,
+      q2 = shares.q2,
+      unexplained = shares.unexplained,
+      forecast = shares.forecast,
+      dependent = false,
+      notes = rows.notes,
+    }))
+  result.verdict = verdict.of(result, shares.informative)
+  local field = {}
+  for position, member in ipairs(outcome.members) do
+    field[position] = member.entrant
+  end
+  fields_of[result] = field[1]
+    and { field = field, names = table.concat(rows.data.inputs.names, "\0") }
+  return result
+end
+
+return analysis

@@ -1,0 +1,254 @@
+-- Races surrogates on held-out rows, drops losers early, and blends those that finish.
+local blend = require("sobolab.bind.model").blend
+local entrants = require "sobolab.analysis.entrants"
+local folds = require "sobolab.analysis.folds"
+local job = require "sobolab.job"
+local model = require "sobolab.model"
+local surrogate = require "sobolab.surrogate"
+
+local race = {}
+
+---@class Outcome
+---@field folds Folds
+---@field members {entrant: Entrant, weight: number}[] heaviest first; the mean takes what is left
+---@field guide Entrant the best sum of products, whose exact effects steer the intervals
+---@field residuals Array the blend's, held out, fold after fold
+---@field scores {name: string, error: number}[] each entrant's share of variance missed, best first
+
+local EXACT = 1e-7 -- a share of variance missed that no other surrogate need improve on
+local LEAST_WEIGHT = 0.04
+
+local function joined(first, second)
+  return table.move(second, 1, #second, #first + 1, table.move(first, 1, #first, 1, {}))
+end
+
+local function up_to(count)
+  local list = {}
+  for fold = 1, count do
+    list[fold] = fold
+  end
+  return list
+end
+
+local function finite(value)
+  return value == value and value or math.huge
+end
+
+-- Fits the first `count` folds, and returns the entrants' errors there, least first.
+local function heat(dealt, field, count)
+  dealt:fit(field, up_to(count))
+  local results = {}
+  for position, entrant in ipairs(field) do
+    local r = dealt:residuals(entrant, count)
+    results[position] = {
+      entrant = entrant,
+      position = position,
+      square = finite((r * r):mean()),
+      absolute = finite(r:abs():mean()),
+    }
+  end
+  table.sort(results, function(a, b)
+    return a.square < b.square or a.square == b.square and a.position < b.position
+  end)
+  return results
+end
+
+-- Those within `factor` of the best, in the mean square or in the mean absolute error, which a few
+-- rows cannot sway. They keep the field's order.
+local function survivors(results, factor, most)
+  local least_absolute, kept = math.huge, {}
+  for _, result in ipairs(results) do
+    least_absolute = math.min(least_absolute, result.absolute)
+  end
+  for _, result in ipairs(results) do
+    local close = result.square <= factor * results[1].square
+      or result.absolute ^ 2 <= factor / 2 * least_absolute ^ 2
+    kept[#kept + 1] = close and #kept < most and result or nil
+  end
+  table.sort(kept, function(a, b)
+    return a.position < b.position
+  end)
+  for position, result in ipairs(kept) do
+    kept[position] = result.entrant
+  end
+  return kept
+end
+
+-- The weights, at least 0 and with sum 1, that minimise w' G w: weight moves between pairs in turn.
+local function best_weights(gram, allowed)
+  local weights = {}
+  for i = 1, #gram do
+    weights[i] = i == allowed[1] and 1 or 0
+  end
+  for _ = 1, 50 do
+    for _, i in ipairs(allowed) do
+      for _, j in ipairs(allowed) do
+        local slope, curvature = 0, gram[i][i] + gram[j][j] - 2 * gram[i][j]
+        for k, weight in ipairs(weights) do
+          slope = slope + weight * (gram[j][k] - gram[i][k])
+        end
+        local moved = i ~= j
+            and curvature > 0
+            and math.max(math.min(slope / curvature, weights[j]), 0)
+          or 0
+        weights[i], weights[j] = weights[i] + moved, weights[j] - moved
+      end
+    end
+  end
+  return weights
+end
+
+-- Stacking (Breiman, 1996). The mean takes part, so no blend is worse than it.
+local function stack(dealt, field, row_weights)
+  local residuals, gram = {}, {}
+  for i = 1, #field + 1 do
+    residuals[i], gram[i] = dealt:residuals(field[i], dealt.count), {}
+    for j = 1, i do
+      gram[i][j] = (residuals[i] * residuals[j] * (row_weights or 1)):mean()
+      gram[j][i] = gram[i][j]
+    end
+  end
+  local allowed = {}
+  for i, weight in ipairs(best_weights(gram, up_to(#gram))) do
+    allowed[#allowed + 1] = weight >= LEAST_WEIGHT and i or nil
+  end
+  local members, blended = {}, 0
+  for i, weight in ipairs(best_weights(gram, allowed)) do
+    blended = weight > 0 and blended + weight * residuals[i] or blended
+    members[#members + 1] = weight > 0
+        and field[i]
+        and { entrant = field[i], weight = weight, position = i }
+      or nil
+  end
+  table.sort(members, function(a, b)
+    return a.weight > b.weight or a.weight == b.weight and a.position < b.position
+  end)
+  return members, blended
+end
+
+local function is_products(dealt, entrant)
+  return model.is_products(dealt.fits[entrant][1])
+end
+
+local function finish(dealt, members, residuals, results)
+  local outcome = { folds = dealt, members = members, residuals = residuals, scores = {} }
+  local fitted, baseline = {}, (dealt:residuals(nil, 1) ^ 2):mean()
+  for position, member in ipairs(members) do
+    fitted[position] = member.entrant
+    outcome.guide = outcome.guide or is_products(dealt, member.entrant) and member.entrant or nil
+  end
+  for position, result in ipairs(results) do
+    outcome.scores[position] =
+      { name = dealt.fits[result.entrant][1].title, error = result.square / baseline }
+    outcome.guide = outcome.guide or is_products(dealt, result.entrant) and result.entrant or nil
+  end
+  outcome.guide = outcome.guide or entrants.screens[1]
+  dealt:fit(joined(fitted, { outcome.guide }), { folds.WHOLE, table.unpack(up_to(dealt.count)) })
+  return outcome
+end
+
+local function race_all(dealt, row_weights, stage)
+  local results = heat(dealt, entrants.quick, 1)
+  if results[1].square > EXACT * dealt.rows.data.y:variance() then
+    results = heat(dealt, joined(entrants.slow, entrants.quick), 1)
+  end
+  stage.fraction = 0.3
+  local few = dealt.held[1].rows < 40
+  local field = survivors(results, few and 10 or 5, few and 6 or 4)
+  field = survivors(heat(dealt, field, 2), few and 5 or 3, 3)
+  stage.fraction = 0.5
+  field = survivors(heat(dealt, field, dealt.count), 1e6, 3)
+  stage.fraction = 0.85
+  local members, residuals = stack(dealt, field, row_weights)
+  return finish(dealt, members, residuals, results)
+end
+
+-- MARS of each degree, at the size that the held-out rows like best.
+local function tuned_mars(dealt, degrees)
+  local best, least
+  for _, degree in ipairs(degrees) do
+    local plain = entrants.mars(degree)
+    local function options(data, fold)
+      local given = plain.options(data)
+      given.validation = dealt.held[fold]
+      return given
+    end
+    local traced = { name = "mars", options = options }
+    dealt:fit({ traced }, up_to(dealt.count))
+    for size = 1, options(dealt:training(folds.WHOLE)).max_terms do
+      local sum = 0
+      for _, fitted in ipairs(dealt.fits[traced]) do
+        sum = sum + fitted.path[math.min(size, #fitted.path)].error
+      end
+      if not least or sum < least * (degree > best.degree and 0.98 or 1) then
+        best, least = options(dealt:training(folds.WHOLE)), sum
+        best.terms = size
+      end
+    end
+  end
+  return { name = "mars", options = best }
+end
+
+local function run_one(dealt, name, degree)
+  local entrant = name == "mars" and tuned_mars(dealt, degree and { degree } or { 1, 2, 3, 4 })
+    or { name = name, options = { degree = surrogate.kind(name).options.degree and degree } }
+  local results = heat(dealt, { entrant }, dealt.count)
+  return finish(
+    dealt,
+    { { entrant = entrant, weight = 1 } },
+    dealt:residuals(entrant, dealt.count),
+    results
+  )
+end
+
+local function run_like(dealt, field, row_weights)
+  local results = heat(dealt, field, dealt.count)
+  local members, residuals = stack(dealt, field, row_weights)
+  return finish(dealt, members, residuals, results)
+end
+
+---@param rows Rows
+---@param options {model?: string, degree?: integer, seed: integer, field?: Entrant[]}
+---@param row_weights? Array
+---@return Outcome
+function race.run(rows, options, row_weights)
+  local stage <close> = job.stage("fitting surrogates")
+  local dealt = folds.deal(rows, options.seed, entrants.screens)
+  row_weights = row_weights and row_weights:take(dealt.order)
+  if (options.model or "auto") ~= "auto" then
+    return run_one(dealt, options.model, options.degree)
+  end
+  return options.field and run_like(dealt, options.field, row_weights)
+    or race_all(dealt, row_weights, stage)
+end
+
+---The blend of the members' fits to all rows, as a model of `given`, which may hold more inputs.
+---@param outcome Outcome
+---@param given Inputs
+---@return Model
+function race.model(outcome, given)
+  local data = outcome.folds:training(folds.WHOLE)
+  local parts, weights, described, titles, rest = {}, {}, {}, {}, 1
+  for position, member in ipairs(outcome.members) do
+    local fitted = outcome.folds.fits[member.entrant][folds.WHOLE]
+    parts[position], weights[position], rest = fitted, member.weight, rest - member.weight
+    described[position] = { kind = fitted.kind, title = fitted.title, weight = member.weight }
+    titles[position] = ("%s (%.0f%%)"):format(fitted.title, 100 * member.weight)
+  end
+  if weights[1] == 1 and #parts[1].inputs == #given then
+    return parts[1]
+  end
+  return model.new {
+    kind = "blend",
+    title = #parts == 0 and "the mean alone"
+      or weights[1] == 1 and parts[1].title
+      or "blend of " .. require("sobolab.text").join(titles),
+    parts = described,
+    inputs = given,
+    output = data.name,
+    rows = data.rows,
+    handle = blend(given, rest * data.y:mean(), parts, weights),
+  }
+end
+
+return race

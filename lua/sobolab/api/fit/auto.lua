@@ -1,0 +1,15 @@
+local analysis = require "sobolab.analysis"
+local check = require "sobolab.check"
+local training = require "sobolab.training"
+
+---Races the surrogates on held-out rows, and returns the winner or a blend of the best. It is the
+---surrogate behind `analyze`. The model's `q2` is the share of variance predicted on held-out rows,
+---and its `race` lists what each surrogate missed.
+---@param data Table
+---@param options? {seed?: integer}
+---@return Model
+---@usage fit.auto(fn.ishigami():sample(100))
+return function(data, options)
+  options = check.options(options, { seed = check.seed }, "fit.auto")
+  return analysis.fit(training.check(data, "fit.auto"), options)
+end
