@@ -120,6 +120,14 @@ function Indices:rows_for(width)
   end
 end
 
+---Writes the result to a JSON file that `data.load` reads, with its surrogate if it has one.
+---@param path string
+---@usage sobol(fn.ishigami()):save("indices.json")
+function Indices:save(path)
+  local checked = require("sobolab.check").instance(Indices, "a set of indices")(self, "save: self")
+  require("sobolab.saved").save(checked, path)
+end
+
 local function share(value)
   return (("%.3f"):format(value):gsub("^%-(0%.000)$", "%1"))
 end

@@ -10,4 +10,10 @@ return {
     result.title = "sum of " .. text.count(result.units, "ridge")
     return result
   end,
+  export = function(m)
+    return { parameters = bind.parameters(m) }
+  end,
+  import = function(plain, given)
+    return bind.new(given, check.list(check.number())(plain.parameters, "the ridges' parameters"))
+  end,
 }
