@@ -11,6 +11,7 @@ local lua_function = {}
 
 local LARGEST_CHUNK = 4096 -- rows; the arrays of a block function then stay in the cache
 local CHUNK_SECONDS = 0.01
+local ROWS_COMPARED = 32
 
 local function report(f, columns, row, caught)
   if failure.is_interrupt(caught) then
@@ -54,8 +55,8 @@ local function slices(columns, first, last)
   return parts
 end
 
-local function call_on_block(eval, params, columns)
-  local arguments = table.move(columns, 1, #columns, 1, {})
+local function try(eval, params, values)
+  local arguments = table.move(values, 1, #values, 1, {})
   arguments[#arguments + 1] = params
   return pcall(eval, table.unpack(arguments))
 end
@@ -67,7 +68,7 @@ local function report_block(f, eval, params, columns, caught)
     report(f, columns, 1, caught)
   end
   for _, half in ipairs { slices(columns, 1, count // 2), slices(columns, count // 2 + 1) } do
-    local finished, outcome = call_on_block(eval, params, half)
+    local finished, outcome = try(eval, params, half)
     if not finished then
       report_block(f, eval, params, half, outcome)
     end
@@ -77,7 +78,7 @@ local function report_block(f, eval, params, columns, caught)
 end
 
 local function by_block(f, eval, params, columns)
-  local finished, outputs = call_on_block(eval, params, columns)
+  local finished, outputs = try(eval, params, columns)
   if not finished then
     report_block(f, eval, params, columns, outputs)
   end
@@ -86,6 +87,35 @@ local function by_block(f, eval, params, columns)
     failure.raise("%s returned %d values for %d rows", f.title, #outputs, #columns[1])
   end
   return outputs
+end
+
+-- `x == "oak"` is simply false for an array, and Lua lets nothing trap it. But the same code then
+-- gives another result on single values, where it runs on those at all.
+local function check_against_rows(f, eval, params, columns, outputs)
+  for row = 1, math.min(#outputs, ROWS_COMPARED) do
+    local values = model.row(columns, row)
+    local finished, single = try(eval, params, values)
+    if failure.is_interrupt(single) then
+      error(single, 0)
+    elseif not (finished and math.type(single)) then
+      return
+    end
+    local differs = math.abs(single - outputs[row])
+      > 1e-6 * math.max(math.abs(single), outputs:sd())
+    if differs and select(2, try(eval, params, values)) == single then
+      local advice = "== and if do not work on arrays; write where(x:eq(value), a, b)"
+      model.fail(f, values, "gives one result in a block and another alone", advice)
+    end
+  end
+end
+
+local function has_discrete_input(f)
+  for _, law in ipairs(f.inputs.dists) do
+    if law.atom_count then
+      return true
+    end
+  end
+  return false
 end
 
 local function with_levels(f, columns)
@@ -116,7 +146,7 @@ end
 function lua_function.evaluator(f, eval, block)
   local run, params = block and by_block or by_row, next(f.params) and f.params
   local smallest = block and 256 or 1
-  local chunk = smallest
+  local chunk, unchecked = smallest, block and has_discrete_input(f)
 
   local function evaluate(columns)
     local stage <close> = job.stage("running " .. f.title)
@@ -134,7 +164,12 @@ function lua_function.evaluator(f, eval, block)
       stage.fraction = (first - 1) / count
       job.checkpoint()
     end
-    return statistics.concat(parts)
+    local outputs = statistics.concat(parts)
+    if unchecked then
+      check_against_rows(f, eval, params, columns, outputs)
+      unchecked = count < ROWS_COMPARED
+    end
+    return outputs
   end
 
   return function(columns)

@@ -40,26 +40,37 @@ local function all_values(law, most)
   end
 end
 
--- An unbounded side stops at probability `tail`. A discrete input keeps to its own values.
-local function even_points(law, count, tail)
-  local low = law.low > -math.huge and law.low or law:quantile(tail)
-  local points = linspace(low, law.high < math.huge and law.high or law:quantile(1 - tail), count)
-  if law.atom_count then
-    return distinct(law:quantile(law:cdf(points) * (1 - 1e-12)))
+-- Sampling never meets the very ends of a range, where a model such as log(x) may fail.
+local function works_at(f, position, value)
+  local columns = {}
+  for input, law in ipairs(f.inputs.dists) do
+    columns[input] =
+      arrays.new { input == position and value or law.levels and 0 or law:quantile(0.5) }
   end
-  -- Sampling never meets the very ends, where a model such as log(x) may be infinite.
-  local margin = (points[count] - low) * 1e-9
-  return points:max(low + margin):min(points[count] - margin)
+  local finished, caught = pcall(model.evaluate_finite, f, columns)
+  if failure.is_interrupt(caught) then
+    error(caught, 0)
+  end
+  return finished
+end
+
+-- An end that cannot be reached stops at probability `tail`. A discrete input keeps to its values.
+local function even_points(f, position, count, tail)
+  local law = f.inputs.dists[position]
+  local function limit(value, probability)
+    local reachable = math.abs(value) < math.huge and works_at(f, position, value)
+    return reachable and value or law:quantile(probability)
+  end
+  local points = linspace(limit(law.low, tail), limit(law.high, 1 - tail), count)
+  return law.atom_count and distinct(law:quantile(law:cdf(points) * (1 - 1e-12))) or points
 end
 
 -- Even in the value, and even in the normal score, to follow a long tail too.
-local function knots_of(law)
-  local knots = all_values(law, 2 * KNOTS)
-  if knots then
-    return knots
-  end
+local function knots_of(f, position)
+  local law = f.inputs.dists[position]
   local scores = distribution.continuous("normal", {}, 0, 1):cdf(linspace(-4.5, 4.5, KNOTS // 2))
-  return distinct(even_points(law, KNOTS, 1e-3):concat(law:quantile(scores)):sorted())
+  return all_values(law, 2 * KNOTS)
+    or distinct(even_points(f, position, KNOTS, 1e-3):concat(law:quantile(scores)):sorted())
 end
 
 -- Every value of x meets the same rows, so what the other inputs add on their own cancels exactly.
@@ -111,7 +122,7 @@ function main_effects.curve(f, input, x)
   local position = named.position(f.inputs.names, input, "effect: the input")
   local law, single = f.inputs.dists[position], type(x) == "number" or type(x) == "string"
   local points = x == nil
-      and (all_values(law, CURVE_POINTS) or even_points(law, CURVE_POINTS, 0.005))
+      and (all_values(law, CURVE_POINTS) or even_points(f, position, CURVE_POINTS, 0.005))
     or training.conform(
       array.check(single and { x } or x, "effect: x"),
       law,
@@ -123,7 +134,7 @@ end
 
 local function tabulated_effect(f, position, rows)
   local law = f.inputs.dists[position]
-  local knots = knots_of(law)
+  local knots = knots_of(f, position)
   local effect = effect_at(f, position, knots, rows)
   if law.levels then
     return bind.tabulated("levels", array.methods.concat({ #law.levels }, effect):list())

@@ -28,6 +28,8 @@ model.methods = Model
 model.check = check.instance(meta, "a model, such as fn.g() or fit.mars(d)")
 
 local kinds = {}
+local truths, additive_parts =
+  setmetatable({}, { __mode = "k" }), setmetatable({}, { __mode = "k" })
 
 ---Gives the models of one kind methods of their own. `describe(model)`, if it is among them,
 ---returns the lines that such a model prints under its title.
@@ -205,8 +207,8 @@ end
 ---@usage fn.ishigami():truth()
 function Model:truth()
   model.check(self, "truth: self")
-  self.known_truth = self.known_truth or require("sobolab.truth").of(self)
-  return self.known_truth
+  truths[self] = truths[self] or require("sobolab.truth").of(self)
+  return truths[self]
 end
 
 ---The main effect of an input, E[f | input = x] - E f, and the values of x. It is exact for a sum
@@ -229,8 +231,15 @@ function Model:anova(order)
   if order ~= nil and order ~= 1 then
     check.reject(order, "anova: the order", "1")
   end
-  self.known_anova = self.known_anova or require("sobolab.main_effects").additive_part(self)
-  return self.known_anova
+  additive_parts[self] = additive_parts[self] or require("sobolab.main_effects").additive_part(self)
+  return additive_parts[self]
+end
+
+---Writes a fitted model to a JSON file, from which `data.load` gives the same predictions.
+---@param path string
+---@usage fit.mars(fn.ishigami():sample(100)):save("model.json")
+function Model:save(path)
+  require("sobolab.saved").save(model.check(self, "save: self"), path)
 end
 
 function meta.__index(self, key)

@@ -1,6 +1,8 @@
 -- The true indices of a model: its closed form, or else a quasi-random reference.
 local arrays = require "sobolab.bind.array"
 local exact = require "sobolab.exact"
+local indices = require "sobolab.indices"
+local inputs = require "sobolab.inputs"
 local job = require "sobolab.job"
 local model = require "sobolab.model"
 local public = require "sobolab.public"
@@ -9,6 +11,8 @@ local text = require "sobolab.text"
 local truth = {}
 
 local SOBOL_DIMENSIONS = 4096
+local MOST_RUNS, MOST_SECONDS, TRIAL_ROWS = 1 << 24, 20, 64
+local FEWEST_ROWS, FEWEST_CROSSED_ROWS = 256, 16
 local MOST_CROSSED = 12 -- inputs that matter, for the orders above the first
 
 ---The most even design that the model's inputs fit.
@@ -18,21 +22,34 @@ function truth.design(f)
   return #f.inputs <= SOBOL_DIMENSIONS and "sobol" or "random"
 end
 
--- A power of 2: the rows that a budget of model runs buys. Lua models get a 16th of it.
-local function rows_for(f, budget, runs_a_row)
-  local affordable = budget / runs_a_row / (f.handle and 1 or 16) / math.max(#f.inputs / 16, 1)
-  return 1 << math.max(math.floor(math.log(affordable, 2)), 6)
+-- How many runs a reference may take: fewer of a Lua model, and fewer still of a slow one.
+local function affordable_runs(f)
+  local runs = MOST_RUNS / math.max(#f.inputs / 64, 1)
+  if f.handle then
+    return runs
+  end
+  local rows, seconds = f.inputs:sample(TRIAL_ROWS, { seed = 1 }), math.huge
+  for _ = 1, 3 do
+    local started = job.now()
+    model.evaluate_finite(f, rows.columns)
+    seconds = math.min(seconds, (job.now() - started) / TRIAL_ROWS)
+  end
+  return math.min(runs / 16, MOST_SECONDS / seconds)
+end
+
+local function power_of_two(most)
+  return 1 << math.floor(math.log(math.max(most, 1), 2))
 end
 
 -- The outputs at all 2^k rows that take each of k inputs from one of two samples.
-local function crossed_outputs(f, crossed)
-  local count, width = rows_for(f, 1 << 20, 1 << #crossed), #f.inputs
+local function crossed_outputs(f, crossed, count)
+  local width = #f.inputs
   local names, dists = {}, {}
   for position = 1, width + #crossed do
     names[position], dists[position] =
       tostring(position), f.inputs.dists[crossed[position - width] or position]
   end
-  local both = require("sobolab.inputs").new(names, dists)
+  local both = inputs.new(names, dists)
   local samples = both:sample(count, { design = truth.design { inputs = both }, seed = 1 }).columns
   local outputs, columns = {}, table.move(samples, 1, width, 1, {})
   for corner = 0, (1 << #crossed) - 1 do
@@ -54,8 +71,8 @@ end
 
 -- The variance V_k of each order. The Walsh-Hadamard transform w of the crossed outputs has
 -- E[sum of w_u^2 over sets u of size k] = sum over j >= k of binomial(j, k) V_j / 2^j.
-local function order_variances(f, crossed)
-  local walsh, sums, sizes = crossed_outputs(f, crossed), {}, { [0] = 0 }
+local function order_variances(f, crossed, count)
+  local walsh, sums, sizes = crossed_outputs(f, crossed, count), {}, { [0] = 0 }
   for bit = 0, #crossed - 1 do
     for corner = 0, #walsh do
       local other = corner | 1 << bit
@@ -80,16 +97,17 @@ local function order_variances(f, crossed)
 end
 
 -- R_1 is the sum of S, the orders from 3 are sampled, and R_2 is the rest.
-local function orders_of(f, found)
+local function orders_of(f, found, runs)
   local crossed = {}
   for position, total in ipairs(found.total) do
     crossed[#crossed + 1] = total ~= 0 and position or nil
   end
   local orders = { math.min(arrays.new(found.first):sum(), 1) }
-  if #crossed > MOST_CROSSED or f.inputs.groups.of_input then
+  local count = power_of_two(runs / 8 / 2 ^ #crossed)
+  if #crossed > MOST_CROSSED or count < FEWEST_CROSSED_ROWS or f.inputs.groups.of_input then
     return orders
   end
-  local variances, rest = #crossed > 2 and order_variances(f, crossed) or {}, 1 - orders[1]
+  local variances, rest = #crossed > 2 and order_variances(f, crossed, count) or {}, 1 - orders[1]
   for k = 2, #f.inputs do
     orders[k] = k > 2 and math.max(variances[k] or 0, 0) / found.variance or 0
     rest = rest - orders[k]
@@ -99,8 +117,9 @@ local function orders_of(f, found)
 end
 
 local function reference(f)
-  local rows = rows_for(f, 1 << 23, 2 * #f.inputs + 2)
-  local found = public.sobol(f, { method = "azzini", n = math.max(rows, 1024), seed = 1 })
+  local runs = affordable_runs(f)
+  local rows = math.max(power_of_two(runs / (2 * #f.inputs + 2)), FEWEST_ROWS)
+  local found = public.sobol(f, { method = "azzini", n = rows, seed = 1 })
   found.accuracy = 0
   for _, key in ipairs { "first", "total" } do
     for position, share in ipairs(found[key]) do
@@ -109,14 +128,14 @@ local function reference(f)
     end
   end
   found.first_lo, found.first_hi, found.total_lo, found.total_hi = nil, nil, nil, nil
-  found.method, found.orders = "quasi-random reference", orders_of(f, found)
+  found.method, found.orders = "quasi-random reference", orders_of(f, found, runs)
   found.notes = {
     ("There is no closed form. From %s, these are good to about %s."):format(
       text.count(found.runs, "run"),
       text.number(found.accuracy, 1)
     ),
   }
-  return found
+  return indices.new(found)
 end
 
 ---What `f:truth()` does.

@@ -145,6 +145,9 @@ end
 
 function Scope:compare_category(syntax, subject, category)
   local node = meanings[subject.kind](self, subject)
+  if not self.declared then -- only the names are wanted, and the categories are not known yet
+    return self.nodes:apply(syntax.name, node, 0)
+  end
   local levels = self:levels(node) or meanings.string(self, category)
   for position, level in ipairs(levels) do
     if level == category.value then

@@ -80,18 +80,20 @@ static bool is_resolved(const search *self, double mass, double grain) {
     double tail = 0;
     for (size_t order = 0; order < TAILS; order++)
       tail += fabs(sl_vector_dot(NODES, self->tails[order], values));
-    const double noise = 32 * DBL_EPSILON * fabs(values[NODES / 2]) + 4 * grain * range_of(values);
+    const double noise =
+        32 * DBL_EPSILON * fabs(values[NODES / 2]) + (4 * grain + TOLERANCE) * range_of(values);
     if (tail > noise && mass * tail > TOLERANCE * self->spreads[k])
       return false;
   }
   return true;
 }
 
-/* Whether a sliver carries enough of the variance to be a pole, or a tail that never ends. */
-static bool is_singular(const search *self, double mass) {
+/* Whether a piece of little probability may still carry a part of the variance. */
+static bool is_heavy(const search *self, double mass) {
   const double spread = self->spreads[self->series_count - 1];
-  for (size_t i = 0; i < NODES; i++)
-    if (sqrt(mass) * fabs(values_of(self)[i] - self->middle) > 1e-3 * spread && spread > 0)
+  const double far = spread * fmax(100, 1e-3 / sqrt(mass));
+  for (size_t i = 0; i < NODES && spread > 0; i++)
+    if (fabs(values_of(self)[i] - self->middle) > far)
       return true;
   return false;
 }
@@ -110,10 +112,11 @@ static bool cover(search *self, double low, double high, size_t depth) {
                           ? below - sl_dist_cdf(self->law, low)
                           : sl_dist_survival(self->law, low) - sl_dist_survival(self->law, high);
   const double grain = DBL_EPSILON * fmax(fabs(low), fabs(high)) / (high - low);
-  const bool sliver = mass < NEGLIGIBLE_MASS || grain > 0.01 || depth == DEEPEST;
-  if (sliver && is_singular(self, mass))
+  const bool indivisible = grain > 0.01 || depth == DEEPEST;
+  const bool sliver = indivisible || mass < NEGLIGIBLE_MASS, heavy = sliver && is_heavy(self, mass);
+  if (heavy && indivisible) /* a pole */
     return false;
-  if (sliver || is_resolved(self, mass, grain)) {
+  if ((sliver && !heavy) || is_resolved(self, heavy ? 1 : mass, grain)) {
     self->breaks[self->break_count++] = high;
     return true;
   }
@@ -121,25 +124,36 @@ static bool cover(search *self, double low, double high, size_t depth) {
   return cover(self, low, middle, depth + 1) && cover(self, middle, high, depth + 1);
 }
 
-/* An unbounded side is followed as far as quadrature goes, to a normal score of 12. */
+/* Whether the curve is finite at `x`, and the probability `beyond` it carries no variance. */
+static bool fades_out(const search *self, double x, double beyond) {
+  double nodes[NODES];
+  sl_vector_fill(NODES, x, nodes);
+  evaluate(self, nodes);
+  return isfinite(*values_of(self)) && !is_heavy(self, beyond);
+}
+
+/* Tails are followed as far as sl_dist_rule goes: to a normal score of 12, or 8.5 if bounded. */
 static bool cover_continuous(search *self) {
-  static const double tails[] = {1.7e-33, 1e-20, 1e-12, 1e-6, 1e-3};
+  static const double tails[] = {1.7e-33, 9e-18, 1e-9, 1e-3};
   enum { TAIL_EDGES = sizeof tails / sizeof *tails };
   const sl_dist *law = self->law;
+  const bool uniform = sl_family_is_uniform(law->family);
+  const size_t lowest = isinf(law->low) ? 0 : 1, highest = isinf(law->high) ? 0 : 1;
   double edges[2 * TAIL_EDGES + FIRST_PIECES];
   size_t count = 0;
-  for (size_t i = 0; i < (isinf(law->low) ? TAIL_EDGES : 1); i++)
-    edges[count++] = isinf(law->low) ? sl_dist_quantile(law, tails[i]) : law->low;
+  for (size_t i = lowest; i < (uniform ? 2 : TAIL_EDGES); i++)
+    edges[count++] = uniform ? law->low : sl_dist_quantile(law, tails[i]);
   for (size_t i = 1; i < FIRST_PIECES; i++)
     edges[count++] = sl_dist_quantile(law, (double)i / FIRST_PIECES);
-  for (size_t i = isinf(law->high) ? TAIL_EDGES : 1; i-- > 0;)
-    edges[count++] = isinf(law->high) ? sl_dist_upper_quantile(law, tails[i]) : law->high;
+  for (size_t i = uniform ? 2 : TAIL_EDGES; i-- > highest;)
+    edges[count++] = uniform ? law->high : sl_dist_upper_quantile(law, tails[i]);
   prepare_nodes(self);
   measure_spreads(self);
   for (size_t i = 1; i < count; i++)
     if (!cover(self, edges[i - 1], edges[i], 0))
       return false;
-  return true;
+  return uniform || (fades_out(self, edges[0], tails[lowest]) &&
+                     fades_out(self, edges[count - 1], tails[highest]));
 }
 
 /* Quadrature keeps the atoms of a piece that has at most twice its order, and so is exact. */
