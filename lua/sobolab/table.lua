@@ -5,7 +5,6 @@ local columns = require "sobolab.table.columns"
 local csv = require "sobolab.csv"
 local failure = require "sobolab.failure"
 local files = require "sobolab.files"
-local text = require "sobolab.text"
 
 local tables = { spec = columns.spec }
 
@@ -13,9 +12,11 @@ local tables = { spec = columns.spec }
 ---@field names string[]
 ---@field columns Array[]
 ---@field inputs? Inputs the declared inputs, whose names are columns
----@field roles {x?: string[], y?: string[]} the names of the inputs and of the outputs
+---@field roles Roles `x` and `y`, the names of the inputs and of the outputs
 local Table = {}
 local meta = { __name = "table of runs" }
+
+local ROLES = { "x", "y", "skip", "derived", "former" }
 
 tables.methods = Table
 tables.check = check.instance(meta, "a table of runs, from data.read or f:sample")
@@ -26,17 +27,57 @@ function tables.is(value)
   return getmetatable(value) == meta
 end
 
+---@class Declared what is known of the columns' roles; the rest is found when it is first needed
+---@field x? string[]
+---@field y? string[]
+---@field skip? string[]
+---@field derived? string[] made by `with`, and so not inputs unless named
+---@field former? string[] outputs that another `y` has replaced
+
+---@class Origin the file that a table was read from
+---@field name string
+---@field headerless boolean
+---@field unnamed table<string, true> the columns that the reader named
+---@field notes string[]
+
 ---@param names string[]
 ---@param arrays Array[]
----@param extras? {inputs?: Inputs, x?: string[], y?: string[]}
+---@param extras? Declared|{inputs?: Inputs, origin?: Origin}
 ---@return Table
 function tables.new(names, arrays, extras)
   extras = extras or {}
-  local roles = { x = extras.x or extras.inputs and extras.inputs.names, y = extras.y }
-  local fields =
-    { names = names, columns = arrays, positions = columns.index(names), roles = roles }
-  fields.inputs = extras.inputs or false
+  local fields = { names = names, columns = arrays, positions = columns.index(names) }
+  fields.inputs, fields.origin, fields.declared = extras.inputs or false, extras.origin or false, {}
+  for _, role in ipairs(ROLES) do
+    fields.declared[role] = extras[role]
+  end
+  fields.declared.x = extras.x or extras.inputs and extras.inputs.names or nil
   return setmetatable(fields, meta)
+end
+
+---Other columns under the same declarations, as far as they still apply, and then `changes`.
+---@param self Table
+---@param names string[]
+---@param arrays Array[]
+---@param changes? table as the extras of tables.new
+---@return Table
+function tables.like(self, names, arrays, changes)
+  local present, extras = columns.index(names), { origin = self.origin }
+  local function is_present(name)
+    return present[name] or not self.positions[name] and present[name:lower()]
+  end
+  for role, members in pairs(self.declared) do
+    members = columns.filter(members, is_present)
+    extras[role] = members[1] and members
+  end
+  local kept = self.inputs and columns.filter(self.inputs.names, is_present)
+  extras.inputs = kept
+    and kept[1]
+    and (#kept == #self.inputs and self.inputs or self.inputs:select(kept))
+  for key, value in pairs(changes or {}) do
+    extras[key] = value
+  end
+  return tables.new(names, arrays, extras)
 end
 
 -- Puts x2 before x10.
@@ -72,25 +113,12 @@ function tables.entries(given, label)
   return entries
 end
 
----The same columns with other roles.
----@param options {y?: Columns, x?: Columns, skip?: Columns, inputs?: Inputs}
----@return Table
----@usage fn.ishigami():sample(5):declare{y = "x3", x = "x1,x2"}
-function Table:declare(options)
-  local y = options.y and columns.resolve(self, options.y, "y")
-  local x = options.x and columns.resolve(self, options.x, "x")
-  local others = columns.filter(self.names, function(name)
-    return not columns.set(y)[name]
-  end)
-  x = x or not options.inputs and others or nil
-  return tables.new(self.names, self.columns, { x = x, y = y, inputs = options.inputs })
-end
-
 ---The column of that name, in any letter case.
 ---@param name string
 ---@return Array
 ---@usage fn.ishigami():sample(5):column("x2")
 function Table:column(name)
+  tables.check(self, "column: self")
   check.string(name, "column: the name")
   return self.columns[self.positions[name] or self.positions[name:lower()]]
     or failure.raise("there is no column called %s%s", name, check.hint(name, self.names))
@@ -103,14 +131,10 @@ end
 function Table:take(rows)
   rows = array.check(rows, "take: rows")
   local arrays = {}
-  for position, column in ipairs(self.columns) do
+  for position, column in ipairs(tables.check(self, "take: self").columns) do
     arrays[position] = column:take(rows)
   end
-  return tables.new(
-    self.names,
-    arrays,
-    { inputs = self.inputs, x = self.roles.x, y = self.roles.y }
-  )
+  return tables.like(self, self.names, arrays)
 end
 
 ---Writes the table as CSV, with every digit; with tabs if the name ends in .tsv. "-" is standard
@@ -128,12 +152,41 @@ function Table:save(path)
   return self
 end
 
+local row_metatables = setmetatable({}, { __mode = "k" })
+
+local function row_at(self, position)
+  local row, names, positions = {}, self.names, self.positions
+  for column, name in ipairs(names) do
+    row[name] = self.columns[column][position]
+  end
+  row_metatables[self] = row_metatables[self]
+    or {
+      __index = function(fields, key)
+        local name = type(key) == "string" and names[positions[key:lower()]]
+        return name and rawget(fields, name) or nil
+      end,
+    }
+  return setmetatable(row, row_metatables[self])
+end
+
 function meta.__index(self, key)
-  local outputs = self.roles.y
-  return Table[key]
-    or self.columns[self.positions[key]]
-    or key == "y" and outputs and self:column(outputs[1])
-    or nil
+  if type(key) ~= "string" then
+    local position = math.type(key) and math.tointeger(key)
+    return position and position >= 1 and position <= #self and row_at(self, position) or nil
+  elseif key == "roles" then
+    self.roles = require("sobolab.table.roles").settled(self)
+    return self.roles
+  end
+  local found = Table[key] or self.columns[self.positions[key] or self.positions[key:lower()]]
+  local outputs = not found and key == "y" and (self.declared.y or self.roles.y)
+  return found or outputs and outputs[1] and self:column(outputs[1]) or nil
+end
+
+function meta.__newindex(self, key, value)
+  if key ~= "roles" and (array.is(value) or self.positions[key]) then
+    failure.raise("a table cannot be changed; make another with d:with{%s = ...}", tostring(key))
+  end
+  rawset(self, key, value)
 end
 
 function meta.__len(self)
@@ -141,7 +194,13 @@ function meta.__len(self)
 end
 
 function meta.__tostring(self)
-  return ("%s of %s"):format(text.count(#self, "row"), text.safe(text.join(self.names, 12)))
+  return require("sobolab.table.printing").text(self)
 end
+
+-- These add more methods, and need this module to do so.
+package.loaded["sobolab.table"] = tables
+require "sobolab.table.declaring"
+require "sobolab.table.editing"
+require "sobolab.table.grouping"
 
 return tables

@@ -27,7 +27,7 @@ static void add_text(luaL_Buffer *out, const char *text) {
   luaL_addsize(out, guarded + written);
 }
 
-static void add_cell(luaL_Buffer *out, const sl_column *column, size_t row, bool alone) {
+static void add_cell(luaL_Buffer *out, const sl_column *column, size_t row) {
   const double value = column->values[row];
   char digits[SL_DECIMAL_ROOM];
   if (value >= 0 && value < (double)column->level_count)
@@ -36,8 +36,6 @@ static void add_cell(luaL_Buffer *out, const sl_column *column, size_t row, bool
     luaL_addlstring(out, digits, sl_decimal_write(value, digits));
   else if (isinf(value))
     luaL_addstring(out, value > 0 ? "inf" : "-inf");
-  else if (alone) /* an empty line would be no row */
-    luaL_addstring(out, "NA");
 }
 
 /* rows(columns, first, count, separator): those lines, from row 1. */
@@ -51,11 +49,15 @@ static int rows(lua_State *L) {
                   "no such rows");
   luaL_Buffer out;
   luaL_buffinit(L, &out);
-  for (size_t row = first; row < first + count; row++)
+  for (size_t row = first; row < first + count; row++) {
+    const size_t start = luaL_bufflen(&out);
     for (size_t i = 0; i < width; i++) {
-      add_cell(&out, columns[i], row, width == 1);
+      add_cell(&out, columns[i], row);
+      if (i + 1 == width && luaL_bufflen(&out) == start + i) /* a blank line would be no row */
+        luaL_addstring(&out, "NA");
       luaL_addchar(&out, i + 1 < width ? separator : '\n');
     }
+  }
   luaL_pushresult(&out);
   return 1;
 }

@@ -1,5 +1,5 @@
 /* Lua values to JSON and back, through Jansson. */
-#include "bind/bind.h"
+#include "bind/pool.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -8,12 +8,6 @@ enum { DEEPEST = 100, KEYS_OF = 2 };
 
 static void drop_json(void *json) {
   json_decref(json);
-}
-
-/* A pool that lasts while it is on the stack. */
-static sl_pool *push_pool(lua_State *L) {
-  sl_box *box = sl_push_box(L, "document");
-  return &((sl_object *)sl_fill_box(L, box, sl_object_new(sizeof(sl_object), &box->error)))->pool;
 }
 
 static void check_depth(lua_State *L, int depth) {
@@ -87,7 +81,7 @@ static void add_value(lua_State *L, json_t *parent, const char *key, int depth) 
 /* encode(value, keys_of, indent): keys_of(table) lists an object's keys, and is nil for a list. */
 static int encode(lua_State *L) {
   const size_t flags = JSON_ENCODE_ANY | JSON_INDENT(sl_check_size(L, 3));
-  sl_pool *pool = push_pool(L);
+  sl_pool *pool = sl_push_pool(L);
   json_t *holder = json_array();
   sl_pool_defer(pool, drop_json, holder);
   sl_check_pool(L, pool);
@@ -134,7 +128,7 @@ static void push_json(lua_State *L, json_t *json, int depth) {
 static int decode(lua_State *L) {
   size_t length;
   const char *text = luaL_checklstring(L, 1, &length);
-  sl_pool *pool = push_pool(L);
+  sl_pool *pool = sl_push_pool(L);
   json_error_t problem;
   json_t *json = json_loadb(text, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &problem);
   if (!json)

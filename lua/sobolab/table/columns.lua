@@ -131,4 +131,28 @@ function columns.filter(names, test)
   return kept
 end
 
+---The lists, one after another, in a new one.
+---@generic T
+---@param ... T[]?
+---@return T[]
+function columns.concat(...)
+  local joined = {}
+  for position = 1, select("#", ...) do
+    local list = select(position, ...) or {}
+    table.move(list, 1, #list, #joined + 1, joined)
+  end
+  return joined
+end
+
+---The names that are not among `others`.
+---@param names string[]
+---@param ... string[]? others
+---@return string[]
+function columns.without(names, ...)
+  local others = columns.set(columns.concat(...))
+  return columns.filter(names, function(name)
+    return not others[name]
+  end)
+end
+
 return columns

@@ -1,0 +1,201 @@
+-- Telling outputs from inputs. That the others predict a column is not enough: a linear output
+-- predicts its inputs just as well, and tied inputs predict each other. So first comes the core,
+-- the largest set of columns with no links between them, which is where inputs are; outputs are
+-- looked for outside it, and names and places settle what the numbers leave open.
+local arrays = require "sobolab.bind.array"
+local bookkeeping = require "sobolab.table.bookkeeping"
+local columns = require "sobolab.table.columns"
+local probe = require "sobolab.table.probe"
+
+local outputs = {}
+
+local DETERMINED, WELL_EXPLAINED, EXPLAINED, BARELY_EXPLAINED = 0.99, 0.8, 0.3, 0.1
+local SHORTLIST, MOST_TIED_PREDICTORS = 8, 12
+local BONUS = { named = 0.3, last = 0.05, first = 0.02, in_core = -0.15, one_partner = -0.25 }
+
+local function sorted_by(positions, key)
+  local keys, order = {}, columns.concat(positions)
+  for _, position in ipairs(order) do
+    keys[position] = key(position)
+  end
+  table.sort(order, function(a, b)
+    return keys[a] < keys[b] or keys[a] == keys[b] and a < b
+  end)
+  return order
+end
+
+local function is_named(sample, position)
+  return bookkeeping.sounds_like_output(sample.names[position])
+end
+
+-- Takes columns in turn unless they are linked to one already taken; tries several orders.
+local function find_core(sample, positions, preferred)
+  local keys = {
+    preferred,
+    function(position)
+      return position
+    end,
+    function(position)
+      return -position
+    end,
+    function(position)
+      return sample.links[position]:sum()
+    end,
+  }
+  local best, best_order
+  for _, key in ipairs(keys) do
+    local order = sorted_by(positions, function(position)
+      return key(position)
+        + (sample.is_setting[position] and -1e6 or is_named(sample, position) and 1e6 or 0)
+    end)
+    local core, linked = {}, arrays.steps(#sample.names, 0, 0)
+    for _, position in ipairs(order) do
+      if linked[position] == 0 or sample.is_setting[position] then
+        core[#core + 1], linked = position, linked + sample.links[position]
+      end
+    end
+    if not best or #core > #best then
+      best, best_order = core, order
+    end
+  end
+  return best, best_order
+end
+
+-- Columns whose sum is constant predict each other exactly, and that says nothing.
+local function question(sample, column, from)
+  local total = sample.total_of[column]
+  return {
+    column = column,
+    from = columns.filter(from, function(other)
+      return other ~= column and not (total and sample.total_of[other] == total)
+    end),
+  }
+end
+
+local function all_positions(sample)
+  local positions = {}
+  for position = 1, #sample.names do
+    positions[position] = position
+  end
+  return positions
+end
+
+---The likeliest output.
+---@param sample Probe
+---@param allowed table<string, true>
+---@return string? name nil if the others explain no column
+function outputs.likeliest(sample, allowed)
+  local positions = all_positions(sample)
+  local in_core = columns.set(find_core(sample, positions, function(position)
+    return position
+  end))
+  local candidates = columns.filter(positions, function(position)
+    return allowed[sample.names[position]] and not sample.is_setting[position]
+  end)
+  local function bonus(position)
+    return (
+      is_named(sample, position)
+        and not (in_core[position] and position < #positions and sample.links[position]:sum() > 0)
+        and BONUS.named
+      or 0
+    )
+      + (position == candidates[#candidates] and BONUS.last or position == 1 and BONUS.first or 0)
+  end
+  local questions = {}
+  for rank, position in
+    ipairs(sorted_by(candidates, function(position)
+      return -1e6 * bonus(position) - sample.links[position]:sum()
+    end))
+  do
+    questions[rank] = rank <= SHORTLIST and question(sample, position, positions) or nil
+  end
+  sample:ask(questions)
+  local best, most = nil, -math.huge
+  for _, asked in ipairs(questions) do
+    local position = asked.column
+    local merit = asked.q2 + bonus(position) + (in_core[position] and BONUS.in_core or 0)
+    merit = merit
+      + (asked.q2 < DETERMINED and probe.largest_share(asked) > 0.97 and BONUS.one_partner or 0)
+    if merit > most and (asked.q2 >= BARELY_EXPLAINED or bonus(position) >= BONUS.named) then
+      best, most = position, merit
+    end
+  end
+  return sample.names[best]
+end
+
+-- Short of being determined by the inputs, a column needs an output's name, or a place beside the
+-- outputs and a pattern that tied inputs do not have: several unlinked causes, not merely linear.
+local function is_output(sample, asked, core, is_beside)
+  if asked.q2 >= DETERMINED or asked.q2 >= EXPLAINED and is_named(sample, asked.column) then
+    return true
+  elseif asked.q2 < EXPLAINED or not is_beside then
+    return false
+  end
+  local from_core = question(sample, asked.column, core)
+  sample:ask { from_core }
+  local is_curved = from_core.q2 >= EXPLAINED
+    and from_core.q2 > sample:linear_share(from_core) + 0.1
+  return (from_core.q2 >= WELL_EXPLAINED or is_curved) and probe.largest_share(from_core) < 0.95
+end
+
+-- Each column outside the core is predicted from it, and from those outside that came before.
+local function questions_for(sample, core, order)
+  local in_core, earlier, questions = columns.set(core), {}, {}
+  for _, position in ipairs(order) do
+    if not in_core[position] then
+      local recent =
+        table.move(earlier, math.max(#earlier - MOST_TIED_PREDICTORS + 1, 1), #earlier, 1, {})
+      questions[#questions + 1] = question(sample, position, columns.concat(core, recent))
+      earlier[#earlier + 1] = position
+    end
+  end
+  return questions
+end
+
+---The other columns that are outputs too, in order.
+---@param sample Probe
+---@param known table<string, true> the outputs so far
+---@return string[]
+function outputs.further(sample, known)
+  local found, rest, distance = {}, {}, {}
+  for position, name in ipairs(sample.names) do
+    found[position], rest[#rest + 1] = known[name], not known[name] and position or nil
+    distance[position] = known[name] and 0 or (distance[position - 1] or #sample.names) + 1
+  end
+  for position = #sample.names - 1, 1, -1 do
+    distance[position] = math.min(distance[position], distance[position + 1] + 1)
+  end
+  local core, order = find_core(sample, rest, function(position)
+    return -distance[position]
+  end)
+  local questions, asked_of = questions_for(sample, core, order), {}
+  sample:ask(questions)
+  for _, asked in ipairs(questions) do
+    asked_of[asked.column] = asked
+  end
+  for _, position in
+    ipairs(sorted_by(rest, function(position)
+      return distance[position]
+    end))
+  do
+    local is_beside = found[position - 1] or found[position + 1]
+    local asked = asked_of[position]
+    if
+      not asked
+      and not sample.is_setting[position]
+      and (is_beside or is_named(sample, position))
+    then
+      asked = question(sample, position, core)
+      sample:ask { asked }
+    end
+    found[position] = asked and is_output(sample, asked, core, is_beside) or nil
+    core = found[position] and columns.without(core, { position }) or core
+  end
+  local names = {}
+  for _, position in ipairs(rest) do
+    names[#names + 1] = found[position] and sample.names[position] or nil
+  end
+  return names
+end
+
+return outputs

@@ -1,0 +1,144 @@
+-- Each column's role: what the user has declared, and the rest from the names and values.
+local bookkeeping = require "sobolab.table.bookkeeping"
+local columns = require "sobolab.table.columns"
+local failure = require "sobolab.failure"
+local job = require "sobolab.job"
+local outputs = require "sobolab.table.outputs"
+local probe = require "sobolab.table.probe"
+local text = require "sobolab.text"
+
+local roles = {}
+
+---@class Roles
+---@field x string[] the inputs
+---@field y? string[] the outputs
+---@field reasons table<string, string> why each other column is left out
+---@field unclear? boolean several outputs were found, and the user has not chosen
+---@field guessed? boolean the others explain no column, so the output is only the usual one
+
+local function is_constant(column)
+  return not column:levels() and column:min() == column:max()
+end
+
+-- Two categories can be an output, as 0 and 1.
+local function can_be_output(column)
+  return #(column:levels() or {}) <= 2
+end
+
+-- Columns with few values would leave too few complete rows to judge the others by.
+local function sample_of(runs, names)
+  local varying = columns.filter(names, function(name)
+    return not is_constant(runs:column(name))
+  end)
+  return #varying > 1
+      and (probe.new(runs, varying) or probe.new(
+        runs,
+        columns.filter(varying, function(name)
+          return 2 * runs:column(name):count() > #runs
+        end)
+      ))
+    or nil
+end
+
+local function first_output(runs, candidates, sample)
+  local named = columns.filter(candidates, bookkeeping.sounds_like_output)
+  local usual = runs.names[runs.positions.y]
+  usual = columns.set(candidates)[usual] and usual or named[#named]
+  if #candidates == 1 or usual and is_constant(runs:column(usual)) then
+    return usual or candidates[1]
+  end
+  local found = sample and outputs.likeliest(sample, columns.set(candidates))
+  return found or usual or candidates[#candidates], not (found or usual)
+end
+
+local function leave_out(runs, reasons)
+  local declared = runs.declared
+  local chosen = columns.set(columns.concat(declared.x, declared.y))
+  local skipped, former = columns.set(declared.skip), columns.set(declared.former)
+  local derived = columns.set(declared.derived)
+  return columns.filter(runs.names, function(name)
+    job.checkpoint()
+    if not chosen[name] then
+      reasons[name] = skipped[name] and "as asked"
+        or former[name] and "another output"
+        or derived[name] and "derived"
+        or bookkeeping.reason(runs, name)
+        or bookkeeping.sounds_like_gradient(runs, name) and "a gradient"
+        or nil
+    end
+    return not reasons[name]
+  end)
+end
+
+---@param runs Table
+---@return Roles
+function roles.find(runs)
+  local declared, reasons = runs.declared, {}
+  local used = leave_out(runs, reasons)
+  local found = { x = declared.x, y = declared.y, reasons = reasons }
+  local candidates = columns.filter(columns.without(used, declared.x, declared.y), function(name)
+    return can_be_output(runs:column(name))
+  end)
+  -- An output that was derived says nothing of where the table's own outputs are.
+  local known = columns.concat(columns.without(declared.y or {}, declared.derived), declared.former)
+  local is_settled = declared.x and (declared.y or #candidates == 1) or not candidates[1]
+  local sample = not is_settled
+      and sample_of(
+        runs,
+        columns.without(runs.names, columns.without(runs.names, used, known), declared.derived)
+      )
+    or nil
+  local others = {}
+  if not known[1] and candidates[1] and not (declared.x and declared.y) then
+    others[1], found.guessed = first_output(runs, candidates, sample)
+    others[1] = not (declared.y and found.guessed) and others[1] or nil
+  end
+  if sample then
+    local further = outputs.further(sample, columns.set(columns.concat(known, others)))
+    others = columns.without(candidates, columns.without(candidates, others, further))
+  end
+  found.y, found.guessed = declared.y or others[1] and others, not declared.y and found.guessed
+  found.unclear = not declared.y and #others > 1
+  for _, name in ipairs(declared.y and others or {}) do
+    reasons[name] = "another output"
+  end
+  found.x = declared.x or columns.without(used, found.y, others)
+  for _, name in ipairs(columns.without(used, found.x, found.y, others)) do
+    reasons[name] = "not among the inputs"
+  end
+  return found
+end
+
+---The shortest way to name the columns: "a:d" where four or more follow each other.
+---@param runs Table
+---@param names string[]
+---@return string
+function roles.abbreviate(runs, names)
+  local parts, first = {}, 1
+  for last, name in ipairs(names) do
+    if runs.positions[names[last + 1] or false] ~= runs.positions[name] + 1 then
+      parts[#parts + 1] = last - first > 2 and names[first] .. ":" .. name
+        or table.concat(names, ",", first, last)
+      first = last + 1
+    end
+  end
+  return table.concat(parts, ",")
+end
+
+---The roles, or an error if the user must choose among several outputs.
+---@param runs Table
+---@return Roles
+function roles.settled(runs)
+  local found = roles.find(runs)
+  if found.unclear then
+    failure.usage(
+      "%s all look like outputs; choose with {y = %q}, or take all with {y = %q}",
+      text.join(found.y, 6),
+      found.y[1],
+      roles.abbreviate(runs, found.y)
+    )
+  end
+  return found
+end
+
+return roles

@@ -1,0 +1,168 @@
+/* Reading tables: samples of records from which Lua works out the layout, and then the columns. */
+#include "bind/pool.h"
+#include "io/table/parse.h"
+#include "io/table/scanner.h"
+
+#include <string.h>
+
+#define SOURCE "table source"
+
+enum { FEWEST_RECORDS = 12, ENOUGH_RECORDS = 200, ENOUGH_CELLS = 10000, MOST_RECORDS = 5000 };
+
+static int push_source(lua_State *L, const sl_job *job) {
+  const sl_source *source = (const sl_source *)job;
+  lua_newtable(L);
+  sl_push_object(L, SOURCE, source);
+  lua_setfield(L, -2, "handle");
+  sl_set_integer(L, "lines", source->lines);
+  lua_pushboolean(L, source->unfinished);
+  lua_setfield(L, -2, "unfinished");
+  return 1;
+}
+
+/* open(path, name): the job that gives {handle, lines, unfinished}. */
+static int open_source(lua_State *L) {
+  const char *path = luaL_checkstring(L, 1), *name = luaL_checkstring(L, 2);
+  sl_box *box = sl_push_job(L, push_source);
+  sl_fill_box(L, box, sl_source_start(path, name, &box->error));
+  return 1;
+}
+
+static int close_source(lua_State *L) {
+  lua_getfield(L, 1, "handle");
+  return luaL_callmeta(L, -1, "__gc");
+}
+
+/* The letters are explained in sobolab.table.dialect. */
+static char kind_letter(sl_cell cell) {
+  double point, comma;
+  const sl_cell_kind kind = sl_cell_read(cell, '.', &point);
+  const bool with_comma =
+      sl_cell_read(cell, ',', &comma) == SL_CELL_NUMBER && cell.text[cell.length - 1] != ',';
+  if (kind == SL_CELL_NUMBER)
+    return !with_comma ? 'p' : point == comma ? 'n' : 'a';
+  return with_comma ? 'c' : cell.length == 0 ? 'e' : kind == SL_CELL_WORD ? 'w' : 'm';
+}
+
+/* Pushes the cells as a list, with `kinds`, `line`, `last_line` and `raw`. */
+static size_t push_record(lua_State *L, sl_scanner *scanner, char *kinds) {
+  const char *start = scanner->at;
+  size_t count = 0;
+  lua_newtable(L);
+  sl_set_integer(L, "line", scanner->line);
+  for (scanner->more = true; scanner->more && count <= SL_MOST_COLUMNS;) {
+    const sl_cell cell = sl_scan_cell(scanner), plain = sl_cell_unguarded(cell);
+    kinds[count] = kind_letter(cell);
+    lua_pushlstring(L, plain.text, plain.length);
+    lua_rawseti(L, -2, (lua_Integer)++count);
+  }
+  if (scanner->more)
+    sl_scan_skip_line(scanner);
+  sl_set_integer(L, "last_line", scanner->line - 1);
+  lua_pushlstring(L, kinds, count);
+  lua_setfield(L, -2, "kinds");
+  lua_pushlstring(L, start, strcspn(start, "\r\n"));
+  lua_setfield(L, -2, "raw");
+  return count;
+}
+
+/* sample(source, separator, first_line): enough of the records from that line on to show their
+   shape. Comments do not count towards enough, and empty lines are left out. */
+static int sample(lua_State *L) {
+  const sl_source *source = sl_check_object(L, 1, SOURCE);
+  const char separator = *luaL_checkstring(L, 2);
+  const size_t first_line = sl_check_size(L, 3);
+  char *kinds = sl_push_scratch(L, SL_MOST_COLUMNS + 1, 1);
+  sl_pool *pool = sl_push_pool(L);
+  lua_newtable(L);
+  size_t pushed = 0, records = 0, cells = 0;
+  bool enough = false;
+  for (size_t i = 0; i < source->chunk_count && !enough; i++) {
+    const sl_chunk *chunk = &source->chunks[i];
+    if (chunk->first_line + chunk->lines <= first_line)
+      continue;
+    sl_error error;
+    sl_scanner *scanner = sl_scanner_new(source, chunk, separator, pool, &error);
+    sl_check_status(L, scanner ? SL_OK : error.status, &error);
+    while (scanner && scanner->at < scanner->end && !enough) {
+      const char first = *sl_skip_padding(scanner, scanner->at);
+      if (scanner->line < first_line || sl_is_line_end(first)) {
+        sl_scan_skip_line(scanner);
+        continue;
+      }
+      const size_t count = push_record(L, scanner, kinds);
+      lua_rawseti(L, -2, (lua_Integer)++pushed);
+      records += first != '#';
+      cells += first != '#' ? count : count / ENOUGH_RECORDS;
+      enough = pushed == MOST_RECORDS || records == ENOUGH_RECORDS ||
+               (cells > ENOUGH_CELLS && (records >= FEWEST_RECORDS || count > SL_MOST_COLUMNS));
+    }
+    sl_pool_free(pool);
+  }
+  return 1;
+}
+
+/* number(text, mark): the value of a cell, or nothing. */
+static int number(lua_State *L) {
+  sl_cell cell = {0};
+  cell.text = luaL_checklstring(L, 1, &cell.length);
+  double value;
+  const sl_cell_kind kind = sl_cell_read(cell, *luaL_checkstring(L, 2), &value);
+  lua_pushnumber(L, value);
+  return kind == SL_CELL_NUMBER;
+}
+
+static int push_columns(lua_State *L, const sl_job *job) {
+  const sl_parse *parse = (const sl_parse *)job;
+  sl_push_columns(L, parse->layout.width, parse->columns);
+  lua_newtable(L);
+  for (size_t column = 0; column < parse->layout.width; column++) {
+    const sl_tally *tally = &parse->tallies[column];
+    lua_createtable(L, 0, 7);
+    sl_set_integer(L, "numbers", tally->numbers);
+    sl_set_integer(L, "words", tally->words);
+    sl_set_integer(L, "word_line", tally->word_line);
+    sl_set_integer(L, "absent_line", tally->absent_line);
+    sl_set_integer(L, "word_levels", tally->word_levels);
+    sl_set_integer(L, "levels", parse->columns[column]->level_count);
+    lua_pushstring(L, tally->word);
+    lua_setfield(L, -2, "word");
+    lua_rawseti(L, -2, (lua_Integer)column + 1);
+  }
+  return 2;
+}
+
+static const char *string_field(lua_State *L, const char *key) {
+  lua_getfield(L, 2, key);
+  return luaL_checkstring(L, -1);
+}
+
+/* parse(source, layout): the job that gives the columns and their tallies. */
+static int parse(lua_State *L) {
+  const sl_source *source = sl_check_object(L, 1, SOURCE);
+  sl_layout layout = {.separator = *string_field(L, "separator"),
+                      .first_line = sl_size_field(L, 2, "first_line", 1),
+                      .last_line = sl_size_field(L, 2, "last_line", source->lines),
+                      .marks = string_field(L, "marks"),
+                      .kinds = string_field(L, "kinds"),
+                      .header = string_field(L, "header")};
+  lua_getfield(L, 2, "names");
+  layout.names = sl_check_strings(L, -1, &layout.width);
+  lua_getfield(L, 2, "missing");
+  layout.missing = sl_check_strings(L, -1, &layout.missing_count);
+  luaL_argcheck(L, strlen(layout.marks) == layout.width && strlen(layout.kinds) == layout.width, 2,
+                "one mark and one kind a column expected");
+  sl_box *box = sl_push_job(L, push_columns);
+  sl_fill_box(L, box, sl_parse_start(source, &layout, &box->error));
+  return 1;
+}
+
+SL_MODULE(reader) {
+  static const luaL_Reg functions[] = {{"open", open_source}, {"close", close_source},
+                                       {"sample", sample},    {"number", number},
+                                       {"parse", parse},      {NULL, NULL}};
+  sl_decimal_setup();
+  luaL_newlib(L, functions);
+  sl_set_integer(L, "most_columns", SL_MOST_COLUMNS);
+  return 1;
+}
