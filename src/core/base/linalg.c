@@ -84,6 +84,13 @@ void sl_add_product(size_t rows, size_t columns, size_t inner, double scale, sl_
                 scale, a.values, (int)a.stride, b.values, (int)b.stride, 1, out, (int)stride);
 }
 
+void sl_add_symmetric_product(size_t rows, size_t size, const double *a, size_t a_stride,
+                              const double *s, size_t stride, double *out) {
+  if (rows > 0 && size > 0)
+    cblas_dsymm(CblasRowMajor, CblasRight, CblasLower, (int)rows, (int)size, 1, s, (int)stride, a,
+                (int)a_stride, 1, out, (int)size);
+}
+
 void sl_add_matrix_vector(size_t rows, size_t columns, double scale, sl_matrix a, const double *x,
                           double *out) {
   if (rows > 0 && columns > 0)

@@ -41,6 +41,10 @@ typedef struct {
 void sl_add_product(size_t rows, size_t columns, size_t inner, double scale, sl_matrix a,
                     sl_matrix b, double *out, size_t stride);
 
+/* out += A S, where A and out are rows x size, S is symmetric, and out's stride is `size`. */
+void sl_add_symmetric_product(size_t rows, size_t size, const double *a, size_t a_stride,
+                              const double *s, size_t stride, double *out);
+
 /* out += scale * A x, where A is rows x columns, after any transposing. */
 void sl_add_matrix_vector(size_t rows, size_t columns, double scale, sl_matrix a, const double *x,
                           double *out);

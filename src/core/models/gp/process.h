@@ -1,0 +1,69 @@
+/* A Gaussian process with an unknown mean and variance, and its likelihood on the first few runs.
+   Its correlation is K = the product of its axes' kernels + nugget / weight on the diagonal. */
+#ifndef SL_GP_PROCESS_H
+#define SL_GP_PROCESS_H
+
+#include "core/models/gp/axis.h"
+#include "core/models/runs.h"
+
+#include <math.h>
+
+typedef struct {
+  size_t axis_count;
+  sl_gp_axis *axes;
+  double noise;        /* learnt */
+  double least_nugget; /* keeps the coefficients small enough for exact indices */
+} sl_process;
+
+static inline double sl_process_nugget(const sl_process *process) {
+  return process->least_nugget + exp(process->noise);
+}
+
+/* How many numbers the search may change: each axis's learnt traits in turn, then the noise. */
+size_t sl_process_size(const sl_process *process);
+
+/* The places of runs first .. first + count - 1 on one axis. */
+void sl_place_runs(const sl_runs *runs, const sl_gp_axis *axis, size_t first, size_t count,
+                   sl_places places);
+
+/* A process conditioned on the first `count` runs. */
+typedef struct {
+  const sl_runs *runs;
+  const sl_job *job;
+  size_t count, stride;
+  double cost; /* minus the restricted log likelihood at the best variance; infinite if singular */
+  double mean, variance;
+  double *coefficients; /* K^-1 (y - mean) */
+
+  double *places;           /* of each axis in turn */
+  double *product;          /* K below the diagonal, and zeros from there to a whole vector */
+  double *factor;           /* L, where K = L L' */
+  double *ones, *residuals; /* L^-1 1 and L^-1 (y - mean) */
+} sl_posterior;
+
+/* Room for up to `count` runs and `axis_count` axes. The pool may fail. */
+sl_posterior sl_posterior_room(const sl_runs *runs, size_t count, size_t axis_count,
+                               const sl_job *job, sl_pool *pool);
+
+sl_places sl_posterior_places(const sl_posterior *fit, size_t axis);
+
+sl_status sl_condition(const sl_process *process, size_t count, sl_posterior *fit, sl_error *error);
+
+/* Conditions again, when only the nugget has changed. */
+void sl_recondition(const sl_process *process, sl_posterior *fit);
+
+/* About the relative error of a sum over all pairs of terms, as the index engine takes. */
+double sl_posterior_rounding(const sl_posterior *fit, const double *coefficients);
+
+/* The gradient of the cost, and the lower triangle of the average information matrix (Gilmour,
+   Thompson and Cullis, 1995), which stands in for its Hessian. This uses up `factor`. */
+sl_status sl_posterior_slopes(const sl_process *process, sl_posterior *fit, double *gradient,
+                              double *information, sl_error *error);
+
+/* Each run's prediction from all the others. This too uses up `factor`. */
+void sl_posterior_leave_one_out(sl_posterior *fit, double *predictions);
+
+/* The trace of the matrix that takes y to the fitted values. This too uses up `factor`. */
+double sl_posterior_freedom(const sl_process *process, sl_posterior *fit);
+
+#endif

@@ -1,0 +1,192 @@
+#include "core/models/gp/search.h"
+
+#include "core/base/linalg.h"
+#include "core/base/vector.h"
+
+#include <string.h>
+
+/* A trait is normal about a value that all axes share, which is normal about `centre`. */
+typedef struct {
+  double centre, shared, own;
+  double least, most;
+} prior;
+
+static prior prior_of(size_t trait) {
+  const prior priors[] = {[SL_SHARE] = {-1, 3, 2.5, -25, 8}, [SL_RATE] = {0.5, 1, 0.7, -4, 4},
+                          [SL_MATERN5] = {-2, 4, 2, -25, 8}, [SL_MATERN3] = {-4, 4, 2, -25, 8},
+                          [SL_MATERN1] = {-8, 4, 2, -30, 8}, [SL_FIRST_BEND] = {0, 0, 0.3, -4, 4}};
+  prior own = priors[sl_min(trait, SL_FIRST_BEND)];
+  if (trait > SL_FIRST_BEND)
+    own.own = 0.15;
+  return own;
+}
+
+static const prior NOISE = {-7, 0, 6, -30, 8};
+
+enum { MOST_TRIES = 5, SETTLING_STEPS = 3, FEW_VALUES = 5, FEW_AXES = 20, MOST_DETAILED = 40 };
+
+#define LONGEST_STEP 2
+#define LEAST_DAMPING 0.02
+#define IDLE 0.05
+#define BUSY 1
+
+void sl_gp_axis_guess(sl_gp_axis *axis, double explained, size_t axis_count) {
+  for (size_t trait = 0; trait < SL_TRAITS; trait++)
+    axis->traits[trait] = prior_of(trait).centre;
+  axis->traits[SL_SHARE] = log(1 * explained + 2 / (double)axis_count);
+}
+
+/* Minus the log prior. Given a gradient and a Hessian, this adds its own to them. */
+static double prior_cost(const sl_process *process, double *gradient, double *hessian) {
+  const size_t size = sl_process_size(process);
+  const double noise = (process->noise - NOISE.centre) / NOISE.own;
+  double cost = noise * noise / 2;
+  if (gradient) {
+    gradient[size - 1] += noise / NOISE.own;
+    hessian[size * size - 1] += 1 / (NOISE.own * NOISE.own);
+  }
+  const sl_gp_axis *axes = process->axes, *end = axes + process->axis_count;
+  for (size_t trait = 0; trait < SL_TRAITS; trait++) {
+    const prior law = prior_of(trait);
+    double count = 0, sum = 0;
+    for (const sl_gp_axis *axis = axes; axis < end; axis++) {
+      count += trait < axis->learnt;
+      sum += trait < axis->learnt ? axis->traits[trait] - law.centre : 0;
+    }
+    /* The precision matrix is own * (I - pooling * 1 1'). */
+    const double own = 1 / (law.own * law.own), shared = law.shared * law.shared * own;
+    const double pooling = shared / (1 + count * shared);
+    size_t i = trait;
+    for (const sl_gp_axis *axis = axes; axis < end; i += axis++->learnt) {
+      if (trait >= axis->learnt)
+        continue;
+      const double offset = axis->traits[trait] - law.centre;
+      cost += offset * own * (offset - pooling * sum) / 2;
+      if (!gradient)
+        continue;
+      gradient[i] += own * (offset - pooling * sum);
+      size_t j = trait;
+      for (const sl_gp_axis *other = axes; other <= axis; j += other++->learnt)
+        if (trait < other->learnt)
+          hessian[i * size + j] += own * ((i == j) - pooling);
+    }
+  }
+  return cost;
+}
+
+typedef struct {
+  size_t size;
+  double *gradient, *hessian, *factor, *step;
+  double *activity; /* each axis's information on its share: about half its degrees of freedom */
+  sl_process from;
+} quadratic;
+
+static double moved(double value, double step, prior law) {
+  return fmin(fmax(value + fmin(fmax(step, -LONGEST_STEP), LONGEST_STEP), law.least), law.most);
+}
+
+/* Moves the process from `local->from` by the damped Newton step. */
+static bool propose(const quadratic *local, double damping, sl_process *process) {
+  const size_t size = local->size;
+  memcpy(local->factor, local->hessian, size * size * sizeof(double));
+  for (size_t i = 0; i < size; i++)
+    local->factor[i * size + i] += damping * (1 + 0.02 * local->hessian[i * size + i]);
+  if (!sl_cholesky(size, local->factor, size))
+    return false;
+  sl_vector_affine(size, 0, -1, local->gradient, local->step);
+  sl_cholesky_solve(size, local->factor, size, 1, local->step);
+  const double *step = local->step;
+  for (size_t axis = 0; axis < process->axis_count; axis++)
+    for (size_t trait = 0; trait < process->axes[axis].learnt; trait++)
+      process->axes[axis].traits[trait] =
+          moved(local->from.axes[axis].traits[trait], *step++, prior_of(trait));
+  process->noise = moved(local->from.noise, *step, NOISE);
+  return true;
+}
+
+static sl_status descend(sl_gp_search *search, const quadratic *local, double cost, double *gain,
+                         sl_error *error) {
+  sl_process *process = search->process;
+  sl_posterior *fit = search->fit;
+  for (size_t tries = 0; tries < MOST_TRIES; tries++, search->damping = 4 * search->damping + 0.5) {
+    if (!propose(local, search->damping, process))
+      continue;
+    if (sl_condition(process, fit->count, fit, error) != SL_OK)
+      return error->status;
+    *gain = cost - fit->cost - prior_cost(process, NULL, NULL);
+    const double expected = -sl_vector_dot(local->size, local->gradient, local->step) / 2;
+    if (*gain > 0) {
+      const double change = *gain > 0.6 * expected ? 0.3 : *gain > 0.25 * expected ? 1 : 2.5;
+      search->damping = fmax(change * search->damping, LEAST_DAMPING);
+      return SL_OK;
+    }
+  }
+  *gain = 0;
+  memcpy(process->axes, local->from.axes, process->axis_count * sizeof *process->axes);
+  process->noise = local->from.noise;
+  return sl_condition(process, fit->count, fit, error);
+}
+
+static sl_status revise_axes(sl_gp_search *search, const double *activity, bool all_runs,
+                             double *gain, sl_error *error) {
+  sl_process *process = search->process;
+  const size_t count = process->axis_count;
+  const bool may_drop = search->steps > SETTLING_STEPS && (all_runs || count > FEW_AXES);
+  size_t kept = 0, detailed = 0;
+  for (size_t i = 0; i < count; i++)
+    detailed += process->axes[i].learnt == SL_TRAITS;
+  for (size_t i = 0; i < count; i++) {
+    sl_gp_axis axis = process->axes[i];
+    if (may_drop && activity[i] < IDLE && !search->evident[axis.input])
+      continue;
+    if (search->steps >= SETTLING_STEPS && activity[i] > BUSY && axis.learnt == SL_MATERN5 &&
+        detailed < MOST_DETAILED && search->fit->runs->extents[axis.input].distinct > FEW_VALUES) {
+      axis.learnt = SL_TRAITS;
+      detailed++;
+      *gain += 1;
+    }
+    process->axes[kept++] = axis;
+  }
+  process->axis_count = kept;
+  return kept < count ? sl_condition(process, search->fit->count, search->fit, error) : SL_OK;
+}
+
+/* How much the likelihood knows of an axis. A share near 1 has little information, like one near 0,
+   so that must not pass for idleness. */
+static double activity_of(const sl_gp_axis *axis, const double *information, size_t stride) {
+  const double constant = sl_gp_axis_mixture(axis).constant;
+  return information[0] / (constant * constant) +
+         (axis->categorical ? 0 : information[stride + 1] * 0.25);
+}
+
+static sl_status take_step(sl_gp_search *search, bool all_runs, double *gain, sl_pool *scratch,
+                           sl_error *error) {
+  const sl_process *process = search->process;
+  const size_t size = sl_process_size(process);
+  quadratic local = {size,
+                     SL_ALLOC(scratch, double, size),
+                     SL_ALLOC(scratch, double, size *size),
+                     SL_ALLOC(scratch, double, size *size),
+                     SL_ALLOC(scratch, double, size),
+                     SL_ALLOC(scratch, double, process->axis_count),
+                     *process};
+  local.from.axes = sl_pool_copy(scratch, process->axes, process->axis_count, sizeof(sl_gp_axis));
+  if (scratch->failed)
+    return sl_out_of_memory(error);
+  if (sl_posterior_slopes(process, search->fit, local.gradient, local.hessian, error) != SL_OK)
+    return error->status;
+  for (size_t axis = 0, i = 0; axis < process->axis_count; i += process->axes[axis++].learnt)
+    local.activity[axis] = activity_of(&process->axes[axis], local.hessian + i * size + i, size);
+  const double cost = search->fit->cost + prior_cost(process, local.gradient, local.hessian);
+  if (descend(search, &local, cost, gain, error) != SL_OK)
+    return error->status;
+  search->steps++;
+  return revise_axes(search, local.activity, all_runs, gain, error);
+}
+
+sl_status sl_gp_search_step(sl_gp_search *search, bool all_runs, double *gain, sl_error *error) {
+  sl_pool scratch = {0};
+  const sl_status status = take_step(search, all_runs, gain, &scratch, error);
+  sl_pool_free(&scratch);
+  return status;
+}

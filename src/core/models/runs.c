@@ -1,0 +1,152 @@
+#include "core/models/runs.h"
+
+#include "core/base/random.h"
+#include "core/base/vector.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BLOCK = 4096, POLL = 65536 };
+
+typedef struct {
+  sl_runs *runs;
+  uint64_t *hashes;
+} survey;
+
+static sl_status measure_input(void *context, size_t input, sl_pool *scratch, sl_error *error) {
+  (void)scratch, (void)error;
+  const sl_runs *runs = ((const survey *)context)->runs;
+  const double *x = runs->data->x.columns[input];
+  sl_extent extent = {.least = x[0], .most = x[0]};
+  double seen[SL_MANY_VALUES];
+  for (size_t row = 0; row < runs->data->x.count; row++) {
+    extent.least = x[row] < extent.least ? x[row] : extent.least;
+    extent.most = x[row] > extent.most ? x[row] : extent.most;
+    if (extent.distinct == SL_MANY_VALUES)
+      continue;
+    size_t place = 0;
+    for (seen[extent.distinct] = x[row]; seen[place] != x[row];)
+      place++;
+    extent.distinct += place == extent.distinct;
+  }
+  extent.usable = extent.distinct > 1 && runs->deviation > 0 &&
+                  runs->data->inputs->laws[input]->level_count <= SL_MOST_LEVELS;
+  runs->extents[input] = extent;
+  return SL_OK;
+}
+
+static sl_status hash_block(void *context, size_t block, sl_pool *scratch, sl_error *error) {
+  (void)scratch, (void)error;
+  const survey *all = context;
+  const sl_rows x = all->runs->data->x;
+  for (size_t input = 0; input < x.width; input++)
+    for (size_t row = block * BLOCK; row < sl_min(x.count, (block + 1) * BLOCK); row++) {
+      const double value = x.columns[input][row] + 0.0; /* -0 becomes 0 */
+      uint64_t bits;
+      memcpy(&bits, &value, sizeof bits);
+      all->hashes[row] = sl_mix(all->hashes[row] + bits + SL_GOLDEN_GAMMA);
+    }
+  return SL_OK;
+}
+
+static bool same_inputs(const survey *all, size_t a, size_t b) {
+  const sl_rows x = all->runs->data->x;
+  bool same = all->hashes[a] == all->hashes[b];
+  for (size_t input = 0; same && input < x.width; input++)
+    same = x.columns[input][a] == x.columns[input][b];
+  return same;
+}
+
+/* Dividing by the largest offset first keeps the squares in range. */
+static void standardise(sl_runs *runs, double *y) {
+  const size_t count = runs->data->x.count;
+  runs->mean = sl_vector_mean(count, runs->data->y);
+  double largest = 0;
+  for (size_t row = 0; row < count; row++) {
+    y[row] = runs->data->y[row] - runs->mean;
+    largest = fabs(y[row]) > largest ? fabs(y[row]) : largest;
+  }
+  if (!isnormal(largest))
+    return;
+  sl_vector_affine(count, 0, 1 / largest, y, y);
+  const double deviation = sqrt(sl_vector_variance(count, y));
+  runs->deviation = largest * deviation;
+  sl_vector_affine(count, 0, deviation > 0 ? 1 / deviation : 0, y, y);
+}
+
+static sl_status merge_repeats(const survey *all, const double *y, uint64_t seed, const sl_job *job,
+                               sl_pool *scratch, sl_error *error) {
+  sl_runs *runs = all->runs;
+  const size_t count = runs->data->x.count, slots = 2 * count;
+  uint32_t *order = SL_ALLOC(scratch, uint32_t, count);
+  uint32_t *table = SL_ALLOC(scratch, uint32_t, slots); /* of runs, from 1 */
+  bool *varies = SL_ALLOC(scratch, bool, count);
+  if (scratch->failed)
+    return sl_out_of_memory(error);
+  sl_random stream = sl_random_stream(seed, 0);
+  sl_random_permutation(&stream, count, order);
+  for (size_t i = 0; i < count; i++) {
+    if (i % POLL == 0 && sl_job_cancelled(job))
+      return sl_fail(error, SL_CANCELLED, "interrupted");
+    const uint32_t row = order[i];
+    size_t slot = all->hashes[row] % slots;
+    while (table[slot] && !same_inputs(all, runs->rows[table[slot] - 1], row))
+      slot = (slot + 1) % slots;
+    if (!table[slot]) {
+      runs->rows[runs->count] = row;
+      table[slot] = (uint32_t)++runs->count;
+    }
+    const uint32_t run = runs->run_of_row[row] = table[slot] - 1;
+    varies[run] |= y[row] != y[runs->rows[run]];
+    runs->y[run] += (y[row] - runs->y[run]) / ++runs->weights[run];
+  }
+  for (size_t run = 0; run < runs->count; run++)
+    runs->weights[run] = varies[run] ? runs->weights[run] : 1;
+  return SL_OK;
+}
+
+static sl_status fill_runs(sl_runs *runs, uint64_t seed, const sl_job *job, sl_pool *scratch,
+                           sl_error *error) {
+  const sl_rows x = runs->data->x;
+  survey all = {runs, SL_ALLOC(scratch, uint64_t, x.count)};
+  double *y = SL_ALLOC(scratch, double, x.count);
+  if (scratch->failed)
+    return sl_out_of_memory(error);
+  standardise(runs, y);
+  if (sl_parallel(job, x.width, measure_input, &all, error) != SL_OK ||
+      sl_parallel(job, sl_blocks(x.count, BLOCK), hash_block, &all, error) != SL_OK)
+    return error->status;
+  return merge_repeats(&all, y, seed, job, scratch, error);
+}
+
+sl_status sl_runs_of(const sl_data *data, uint64_t seed, const sl_job *job, sl_pool *pool,
+                     sl_runs *runs, sl_error *error) {
+  const size_t count = data->x.count;
+  if (count == 0)
+    return sl_fail(error, SL_INVALID, "there are no rows to fit");
+  *runs = (sl_runs){.data = data,
+                    .rows = SL_ALLOC(pool, uint32_t, count),
+                    .run_of_row = SL_ALLOC(pool, uint32_t, count),
+                    .y = SL_ALLOC(pool, double, count),
+                    .weights = SL_ALLOC(pool, double, count),
+                    .extents = SL_ALLOC(pool, sl_extent, data->x.width)};
+  if (pool->failed)
+    return sl_out_of_memory(error);
+  sl_pool scratch = {0};
+  const sl_status status = fill_runs(runs, seed, job, &scratch, error);
+  sl_pool_free(&scratch);
+  return status;
+}
+
+void sl_runs_gather(const sl_runs *runs, size_t input, size_t first, size_t count, double *out) {
+  const double *x = runs->data->x.columns[input];
+  for (size_t i = 0; i < count; i++)
+    out[i] = x[runs->rows[first + i]];
+}
+
+sl_column *sl_runs_to_rows(const sl_runs *runs, const double *predictions, sl_error *error) {
+  sl_column *column = sl_column_new(runs->data->x.count, error);
+  for (size_t row = 0; column && row < column->count; row++)
+    column->values[row] = runs->mean + runs->deviation * predictions[runs->run_of_row[row]];
+  return column;
+}
