@@ -18,6 +18,12 @@ Figure.__index = Figure
 
 figure.check = check.instance(Figure, "a figure, such as plot.line makes")
 
+---@param value any
+---@return boolean
+function figure.is(value)
+  return getmetatable(value) == Figure
+end
+
 local function limits(value, label)
   local ends = check.list(check.number(-1e300, 1e300))(value, label)
   if #ends ~= 2 or ends[2] - ends[1] <= 1e-13 * math.abs(ends[2]) + 1e-300 then
@@ -138,8 +144,8 @@ end
 ---The same figure with other options; in one with panels, all but the title go to each panel.
 ---`title`, `xlabel` and `ylabel` are text. `log` is "x", "y" or "xy", or "z" for the colours of a
 ---heat map. `xlim`, `ylim` and `zlim` are {low, high}, and follow the data by default. `legend =
----false` hides the legend. `reference` adds lines: a value of y, {x = or y =, name =, color =}, or a
----list of those.
+---false` hides the legend. `reference` adds lines: a value of y, {x = or y =, name =, color =}, or
+---a list of those.
 ---@param options {title?: string, xlabel?: string, ylabel?: string, log?: string,
 ---xlim?: number[], ylim?: number[], zlim?: number[], legend?: boolean, reference?: number|table}
 ---@return Figure

@@ -78,8 +78,8 @@ static void set_box(lua_State *L, size_t count, const double *sorted) {
     last--;
   sl_set_number(L, "lower", lower);
   sl_set_number(L, "upper", upper);
-  sl_set_number(L, "low", sorted[first]);
-  sl_set_number(L, "high", sorted[last]);
+  sl_set_number(L, "low", fmin(sorted[first], lower));
+  sl_set_number(L, "high", fmax(sorted[last], upper));
   double *outliers = sl_push_array(L, count - (last - first + 1))->values;
   for (size_t i = 0; i < count; i++)
     if (i < first || i > last)

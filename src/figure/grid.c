@@ -195,6 +195,7 @@ int sl_grid_write(sl_grid *grid, int x, int y, const char *text, const sl_pen *p
         last->accent = ink.character;
       continue;
     }
+    ink.layer = ink.character == L' ' ? EMPTY : TEXT;
     last = cell_at(grid, x + width - 1, y) ? cell_at(grid, x, y) : NULL;
     if (last)
       replace(grid, last, ink);

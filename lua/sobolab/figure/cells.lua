@@ -134,60 +134,69 @@ local function texture(self, look)
   return look.shaded and "░" or number == 1 and "▒" or number == 2 and "░" or "█"
 end
 
--- The character for the cell from `at` to `at + 1` of a bar from `from` to `to`. Block characters
--- grow rightwards and upwards only, so any other end is rounded to a whole cell.
-local function bar_cell(self, at, from, to, body, partial)
-  local covered = math.min(to, at + 1) - math.max(from, at)
-  if body == "█" and from <= at + 0.15 and to < at + 1 and self.glyphs == "braille" then
-    return partial[floor(covered * 8 + 0.5)]
-  end
-  return covered >= 0.5 and body or nil
+---@class Bar its sides are at `near` and `far`, and it runs from `base` to `tip`
+---@field horizontal? boolean
+---@field low? number with `high`, an interval
+---@field truth? number
+---@field whole? boolean it ends on a whole cell, since another lies behind it
+---@field solid_to? number how far a solid bar in front of it reaches
+
+-- A distance along the bar that grows rightwards or upwards, as block characters do.
+local function along(bar, place)
+  return math.min(math.max(bar.horizontal and place or -place, -2000), 2000)
 end
 
----Draws a bar whose sides are at `near` and `far`, from `base` to `tip`, with any interval from
----`low` to `high` and any mark at `truth`.
-function Cells:bar(bar, look)
+local function put(self, bar, side, at, character, pen)
+  self:write(bar.horizontal and at or side, bar.horizontal and side or -at - 1, character, pen)
+end
+
+local function cells_of(bar)
+  local first, base, tip = floor(bar.near + 0.49), along(bar, bar.base), along(bar, bar.tip)
+  return first, math.max(floor(bar.far + 0.49) - 1, first), math.min(base, tip), math.max(base, tip)
+end
+
+---@param bar Bar
+function Cells:bar_body(bar, look)
   local pen, body = { color = style.rgb(look.color, "screen") }, texture(self, look)
-  local first = floor(bar.near + 0.49)
-  local last, sign = math.max(floor(bar.far + 0.49) - 1, first), bar.horizontal and 1 or -1
-  local function put(side, along, character, ink)
-    if bar.horizontal then
-      self:write(along, side, character, ink)
-    else
-      self:write(side, -along - 1, character, ink)
+  local first, last, from, to = cells_of(bar)
+  local eighths = body == "█" and self.glyphs == "braille" and not bar.whole
+  for at = floor(from), floor(to) do
+    local covered = math.min(to, at + 1) - math.max(from, at)
+    local character = covered >= 0.5 and body
+    if eighths and from <= at + 0.15 and to < at + 1 then
+      character = (bar.horizontal and WIDTHS or HEIGHTS)[floor(covered * 8 + 0.5)]
     end
-  end
-  local function reach(place) -- along the bar, growing rightwards or upwards
-    return math.min(math.max(sign * place, -2000), 2000)
-  end
-  local from = math.min(reach(bar.base), reach(bar.tip))
-  local to = math.max(reach(bar.base), reach(bar.tip))
-  for along = floor(from), floor(to) do
-    local character = bar_cell(self, along, from, to, body, bar.horizontal and WIDTHS or HEIGHTS)
     for side = first, character and last or first - 1 do
-      put(side, along, character, pen)
+      put(self, bar, side, at, character, pen)
     end
   end
-  local middle = (first + last) // 2
-  local function overlay(along, character, bold)
-    local inside = body == "█" and along + 0.5 >= from and along + 0.5 <= to
-    put(
-      middle,
-      along,
-      character,
-      inside and { color = pen.color, reverse = true } or { bold = bold }
-    )
+end
+
+---The interval and the truth. Over solid colour they are cut out of it.
+---@param bar Bar
+function Cells:bar_marks(bar, look)
+  local first, last, from, to = cells_of(bar)
+  local solid_to = bar.solid_to or texture(self, look) == "█" and to or from
+  local cut_out = { color = style.rgb(look.color, "screen"), reverse = true }
+  local function mark(at, character)
+    local inside = at + 0.5 >= from and at + 0.5 <= solid_to
+    put(self, bar, (first + last) // 2, at, character, inside and cut_out or nil)
   end
-  if bar.low and bar.high and reach(bar.high) - reach(bar.low) >= 1 then
-    local low, high = floor(reach(bar.low)), floor(reach(bar.high) - 0.01)
-    for along = low, high do
-      local across = along == low and "├" or along == high and "┤" or "─"
-      overlay(along, bar.horizontal and across or "│")
+  if bar.low and bar.high and along(bar, bar.high) - along(bar, bar.low) >= 1 then
+    local low, high = floor(along(bar, bar.low)), floor(along(bar, bar.high) - 0.01)
+    for at = low, high do
+      mark(at, not bar.horizontal and "│" or at == low and "├" or at == high and "┤" or "─")
     end
   end
   if bar.truth then
-    overlay(floor(math.max(reach(bar.truth) - 0.01, from)), "◆", true)
+    mark(floor(math.max(along(bar, bar.truth) - 0.01, from)), "◆")
   end
+end
+
+---@param bar Bar
+function Cells:bar(bar, look)
+  self:bar_body(bar, look)
+  self:bar_marks(bar, look)
 end
 
 ---Fills a rectangle of a heat map. In a `sparse` one, what is next to nothing is only a dot.

@@ -162,8 +162,8 @@ local function horizontal_ticks(surface, range, width)
   end
 end
 
--- Draws the scale of a heat map at the right of `area`, and returns its axis and its width.
-local function draw_heat_scale(figure, surface, area)
+-- The axis of a heat map's colours, and the width that its scale takes.
+local function heat_axis(figure, surface, height)
   local data = { log = (figure.log or ""):find("z") ~= nil }
   for _, series in ipairs(figure.series) do
     for _, row in ipairs(series.z or {}) do
@@ -171,24 +171,22 @@ local function draw_heat_scale(figure, surface, area)
     end
     data.wanted = data.wanted or series.z
   end
-  if not data.wanted then
-    return nil, 0
-  end
-  local heat = axis.new(data, figure.zlim, 0)
-  local width = vertical_ticks(surface, heat, area.height, 12 * surface.em) + 5 * surface.em
-  local x, steps = area.x + area.width - width + 2 * surface.em, surface.fine and 64 or area.height
+  local heat = data.wanted and axis.new(data, figure.zlim, 0)
+  return heat, heat and vertical_ticks(surface, heat, height, 12 * surface.em) + 5 * surface.em or 0
+end
+
+local function draw_heat_scale(heat, surface, area)
+  local x, steps = area.x + area.width + 2 * surface.em, surface.fine and 64 or area.height
+  local height, bottom = area.height / steps, area.y + area.height
   for step = 1, steps do
-    local height = area.height / steps
-    local tile = { x = x, y = area.y + area.height - step * height, width = 2 * surface.em }
-    tile.height = height
+    local tile = { x = x, y = bottom - step * height, width = 2 * surface.em, height = height }
     surface:tile(tile, (step - 1) / math.max(steps - 1, 1))
   end
-  surface:span(heat, area.y + area.height, area.y)
+  surface:span(heat, bottom, area.y)
   for _, tick in ipairs(heat.ticks) do
     surface:text(x + 3 * surface.em, canvas.place(heat, tick.value), tick.label, "tick")
   end
   heat.start, heat.finish = 0, 1
-  return heat, width
 end
 
 -- Draws what goes above the axes, and returns its height.
@@ -246,12 +244,15 @@ local function draw_panel(figure, surface, box, bare)
     surface:fit(area.height, up.levels, figure.horizontal and looks[1] and looks[1].slots)
   left = left + vertical_ticks(surface, up, area.height, math.max(box.width / 3, 6 * surface.em))
   area.x, area.width = box.x + left, box.width - left - surface.padding
-  local heat, scale_width = draw_heat_scale(figure, surface, area)
+  local heat, scale_width = heat_axis(figure, surface, area.height)
   area.width = area.width - scale_width
   if area.width < 2 * surface.em then
     return
   end
-  area.width = heat and surface:fit(area.width, across.levels) or area.width
+  if heat then
+    area.width = surface:fit(area.width, across.levels)
+    draw_heat_scale(heat, surface, area)
+  end
   horizontal_ticks(surface, across, area.width)
   surface:span(across, area.x, area.x + area.width, heat or figure.horizontal)
   if up.levels or figure.downward then

@@ -70,6 +70,7 @@ function Paper:cut(raw, width, role)
   return shown
 end
 
+local SVG_TEXT = '<text %s font-size="%g" fill="#%06x" text-anchor="%s"%s>%s</text>\n'
 local ANCHORS = { [0] = "start", [0.5] = "middle", [1] = "end" }
 
 -- `y` is the middle of the line. `align` is the share of the text that comes before the point.
@@ -83,7 +84,7 @@ function Paper:text(x, y, safe, role, align, upright)
   end
   local place = upright and ('transform="translate(%.2f %.2f) rotate(-90)"'):format(x + drop, y)
     or ('x="%.2f" y="%.2f"'):format(x, y + drop)
-  self.svg_text[#self.svg_text + 1] = ('<text %s font-size="%g" fill="#%06x" text-anchor="%s"%s>%s</text>\n'):format(
+  self.svg_text[#self.svg_text + 1] = SVG_TEXT:format(
     place,
     font.size,
     font.color,

@@ -106,6 +106,8 @@ for plain, characters in pairs {
   ["*"] = "◆",
   ["~"] = "…±",
   ["2"] = "²",
+  ["u"] = "μ",
+  ["s"] = "σ",
 } do
   for character in characters:gmatch(utf8.charpattern) do
     ASCII[character] = plain

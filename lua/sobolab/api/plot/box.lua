@@ -17,8 +17,8 @@ local FIELDS = {
 ---Box plots: quartiles, whiskers to 1.5 times their distance, and the points beyond. Takes a table
 ---and the names of its columns `x` and `y`, or x and y themselves, with a box for each value of x;
 ---or a list of numbers; or {name = list}. `by` makes a series, and `panel` a panel, of each
----category. `horizontal` is false, `name` is for the legend, and `color` is a name or "#rrggbb". The
----other options are those of Figure:with.
+---category. `horizontal` is false, `name` is for the legend, and `color` is a name or "#rrggbb".
+---The other options are those of Figure:with.
 ---@param data Table|Array|table
 ---@param y? Array|number[]
 ---@param options? {x?: string, y?: string|string[], by?: string, panel?: string,

@@ -111,9 +111,9 @@ local function of_table(runs, options)
 end
 
 ---A grid of colours. Takes a set of indices, and draws the interactions of `most` inputs (15). Or
----takes a table and the names of its columns `x`, `y` and `z`, and draws the mean z of each x and y;
----or a list of rows, with lists `x` and `y` to name its columns and rows; or a function of x and y,
----over `xlim` and `ylim` ({0, 1}). The other options are those of Figure:with.
+---takes a table and the names of its columns `x`, `y` and `z`, and draws the mean z of each x and
+---y; or a list of rows, with lists `x` and `y` to name its columns and rows; or a function of x and
+---y, over `xlim` and `ylim` ({0, 1}). The other options are those of Figure:with.
 ---@param data Indices|Table|number[][]|function
 ---@param options? {x?: string|table, y?: string|table, z?: string, most?: integer,
 ---zlim?: number[],

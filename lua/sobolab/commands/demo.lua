@@ -1,0 +1,61 @@
+-- sobolab demo: the dashboard on a test function or a formula, and then the prompt.
+local check = require "sobolab.check"
+local common = require "sobolab.settings"
+local failure = require "sobolab.failure"
+local public = require "sobolab.public"
+
+local function function_named(word)
+  local names = require("sobolab.dashboard.changes").test_functions()
+  if not word:find("^[%a_][%w_-]*$") or word:find("%d") then
+    return require("sobolab.dashboard.code").read_formula(word)
+  end
+  return public.fn[check.choice(names)(word:lower():gsub("-", "_"), "the function")]()
+end
+
+local function settings_for(options, operands)
+  local name = options.model or "mars"
+  local choice = { name, degree = options.degree or name == "mars" and 2 or nil }
+  return require("sobolab.dashboard.settings").of_function {
+    fn = function_named(operands[1] and table.concat(operands, " ") or "g"),
+    models = { choice },
+    paused = options.paused,
+    seed = common.seed,
+  }
+end
+
+local function run(options, operands)
+  local valid, chosen = failure.try(settings_for, options, operands)
+  if not valid then
+    failure.usage("%s", chosen.message)
+  end
+  local finished, outcome = failure.try(require("sobolab.dashboard").run, chosen)
+  local at_terminal = require("sobolab.screen.app").available()
+  if not finished then
+    error(outcome)
+  elseif outcome then
+    print(outcome)
+  end
+  if at_terminal and require("sobolab.bind.system").terminal_size(0) then
+    rawset(_G, "result", outcome)
+    rawset(_G, "_", outcome)
+    print(
+      (outcome and "These are in `result`. " or "") .. "help() lists everything, and Ctrl-D leaves."
+    )
+    return require("sobolab.prompt").run(true)
+  end
+end
+
+---@type Command
+return {
+  summary = "watch indices converge, live",
+  operands = "[FUNCTION or FORMULA]",
+  details = "Watch a surrogate and its indices converge as the sample grows; ? lists the keys.\n"
+    .. "FUNCTION is a name in fn, such as g or ishigami. A FORMULA may be followed by its\n"
+    .. "parameters: 'x1 + b*x2*x3, b = 4'.",
+  options = {
+    { "--model", "the surrogate: mars, forest, gp, chaos, ...", value = "M" },
+    { "--degree", "its degree (2 for mars)", value = "N", number = check.integer(1) },
+    { "--paused", "wait for the space bar" },
+  },
+  run = run,
+}

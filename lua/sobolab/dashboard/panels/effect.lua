@@ -1,0 +1,25 @@
+-- The selected input's main effect over the data, fitted and true.
+local of_fit = require "sobolab.figure.of_fit"
+
+-- A true curve may cost many runs, so it waits for the true indices and is then kept.
+local function true_curve(run, input)
+  run.true_curves = run.true_curves or {}
+  run.true_curves[input] = run.true_curves[input] or run.truth and of_fit.curve(run.fn, input)
+  return run.true_curves[input]
+end
+
+---@type Panel
+return {
+  rank = 4,
+  title = function(state)
+    return "Effect of " .. state:selected_input()
+  end,
+  version = function(state)
+    return state:version(state:selected(), tostring(state.run.truth))
+  end,
+  content = function(state)
+    local fit, input = state:fit(), state:selected_input()
+    local color = state.run.contenders[state:surrogate_in_focus()].color
+    return fit and of_fit.effect(fit, input, true_curve(state.run, input), color)
+  end,
+}

@@ -1,0 +1,89 @@
+-- The figures of a fitted surrogate, which the dashboard and the report share.
+local arrays = require "sobolab.bind.array"
+local figure = require "sobolab.figure"
+local public = require "sobolab.public"
+
+local of_fit = {}
+
+local MOST_POINTS = 20000
+
+local function position_of(inputs, name)
+  for position, own in ipairs(inputs.names) do
+    if own == name then
+      return position
+    end
+  end
+end
+
+---@param f Model
+---@param name string
+---@return boolean
+function of_fit.has_input(f, name)
+  return position_of(f.inputs, name) ~= nil
+end
+
+local function cloud(x, y, color)
+  if #x > MOST_POINTS then
+    local rows = arrays.steps(MOST_POINTS, 1, (#x - 1) / MOST_POINTS) // 1
+    x, y = x:take(rows), y:take(rows)
+  end
+  return { mark = "points", x = x, y = y, color = color, faint = true }
+end
+
+---What the surrogate misses on rows that it has not seen.
+---@param fit Fit
+---@param view "prediction"|"input"|"histogram"
+---@param input? string
+---@param color? string
+---@return Figure
+function of_fit.residuals(fit, view, input, color)
+  local residuals, position =
+    fit.held_out.y - fit.predicted, position_of(fit.held_out.inputs, input)
+  if view == "histogram" then
+    return public.plot.histogram(residuals, { xlabel = "residual", color = color })
+  end
+  local x = view == "input" and position and fit.held_out.x[position]
+  return figure.new({
+    cloud(x or fit.predicted, residuals, color),
+    { mark = "rule", y = arrays.new { 0 }, color = "grey" },
+  }, { xlabel = x and input or "prediction", ylabel = "residual" })
+end
+
+---An input's main effect, E[f | input] - E f, as a series; nil if the model lacks the input.
+---@param f Model
+---@param input string
+---@return Series?
+function of_fit.curve(f, input)
+  if of_fit.has_input(f, input) then
+    local y, x = f:effect(input)
+    return { mark = x:levels() and "points" or "line", x = x, y = y }
+  end
+end
+
+---The fitted effect of an input over the data, and `truth` if given. The wildest 2% of the outputs
+---on each side are off the figure, or they would flatten the curve.
+---@param fit Fit
+---@param input string
+---@param truth? Series as of_fit.curve gives it
+---@param color? string
+---@return Figure
+function of_fit.effect(fit, input, truth, color)
+  local y, position = fit.data.y, position_of(fit.data.inputs, input)
+  local mean, low, high = y:mean(), y:quantile(0.02), y:quantile(0.98)
+  local series = { position and cloud(fit.data.x[position], y, "grey") }
+  local function add(curve, name, ink, dashed)
+    if curve then
+      local values = curve.y + mean
+      low, high = math.min(low, values:min()), math.max(high, values:max())
+      series[#series + 1] =
+        { mark = curve.mark, x = curve.x, y = values, name = name, color = ink, dashed = dashed }
+    end
+  end
+  add(truth, "true", "red", true)
+  add(of_fit.curve(fit.surrogate, input), "fitted", color or "blue")
+  local margin = 0.03 * (high - low)
+  local limits = margin > 1e-12 * math.abs(high) and { low - margin, high + margin } or nil
+  return figure.new(series, { xlabel = input, ylabel = fit.data.name, ylim = limits })
+end
+
+return of_fit
