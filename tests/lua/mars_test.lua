@@ -134,6 +134,15 @@ t.test("a label with many levels and no effect stays out", function()
   t.equal(exact.indices(fit.mars(d, { degree = 2 })).total.label, 0)
 end)
 
+t.test("hundreds of useless inputs mostly stay out", function()
+  local f = fn.friedman { p = 200, noise = 1 }
+  t.between(
+    squared_error(fit.mars(f:sample(300, { seed = 1 })), f:sample(500, { seed = 2 })),
+    1,
+    3.7
+  )
+end)
+
 t.test("the fit does not depend on the units or the origin of x or y", function()
   -- Multiples of 2^-20 survive a shift of 1e9 whole.
   local function rounded(value)
@@ -179,8 +188,7 @@ end)
 t.test("the formula gives the model's predictions", function()
   local d = runs_of(alike(4, dist.normal(0, 2)), 300, kinked)
   local m = fit.mars(d, { degree = 3, max_terms = 31 })
-  local f = load("local max, x1, x2, x3, x4 = math.max, ... return " .. m:formula())
-  t.near(f(-1, 0.5, 2, -3), m(-1, 0.5, 2, -3), 1e-11)
+  t.near(fn.formula(m:formula(), { inputs = m.inputs }):predict(d), m:predict(d), 1e-11)
   t.contains(tostring(m), m.terms .. " terms from 300 rows")
 end)
 

@@ -202,7 +202,8 @@ end
 
 t.test("a damaged file is refused, or loads as something that is safe to use", function()
   local sources, rows, refused = {}, runs(20), 0
-  for position, value in ipairs { rich_result(), mixture(24), table.unpack(each_fit(24, declared)) } do
+  local sound = { rich_result(), mixture(24), table.unpack(each_fit(24, declared)) }
+  for position, value in ipairs(sound) do
     saved.save(value, t.path("source.json"))
     sources[position] = t.read(t.path("source.json"))
   end

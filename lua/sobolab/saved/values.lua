@@ -1,5 +1,5 @@
 -- Models, results and what they hold as values that JSON can carry, and back. An object whose key
--- "$" names a type stands for what JSON lacks. `shared` lists a file's inputs, so each is kept once.
+-- "$" names a type stands for what JSON lacks. `shared` lists the inputs, so each is kept once.
 local bind = require "sobolab.bind.saved"
 local check = require "sobolab.check"
 local failure = require "sobolab.failure"

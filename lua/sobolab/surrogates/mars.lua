@@ -18,6 +18,12 @@ mars.options = {
   prune = check.boolean,
 }
 
+-- The best of p inputs that are all noise gains about 2 ln p variances (Foster and George, 1994),
+-- which Friedman's charges cover up to about 20 inputs.
+local function usual_penalty(degree, input_count)
+  return (degree == 1 and 2 or 3) + 2 * math.log(math.max(input_count / 20, 1))
+end
+
 -- The internal option `validation`, a Training, adds each size's held-out `error` to `path`.
 function mars.start(data, options)
   local degree = options.degree or 1
@@ -28,7 +34,7 @@ function mars.start(data, options)
     max_terms = max_terms,
     terms = options.terms or options.prune == false and max_terms or nil,
     threshold = options.threshold or 0.001,
-    penalty = options.penalty or degree == 1 and 2 or 3,
+    penalty = options.penalty or usual_penalty(degree, #data.inputs),
     minspan = options.minspan,
     endspan = options.endspan,
     validation = options.validation,
@@ -102,8 +108,8 @@ local function formula_parts(m, digits)
   return parts
 end
 
----A MARS model as an expression in its inputs, which `fn.formula` reads if they are all numeric.
----`digits` is the number of significant digits, 17 by default, which loses nothing.
+---A MARS model as one expression. `fn.formula` reads it if the inputs are numeric and their names
+---are plain words. `digits` is the number of significant digits (17).
 ---@param options? {digits?: integer}
 ---@return string
 ---@usage fit.mars(fn.ishigami():sample(200)):formula{digits = 3}

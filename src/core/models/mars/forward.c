@@ -168,7 +168,7 @@ static sl_status search_one(void *context, size_t unit, sl_pool *scratch, sl_err
   if (search->closed)
     return SL_OK;
   return sl_search_subsets(search, pass->data->x.columns[search->input], &own->support, span,
-                           scratch, error);
+                           pass->job, scratch, error);
 }
 
 /* The shorter hinge goes first: if only one of the two is needed, it is the better conditioned. */

@@ -21,15 +21,22 @@ typedef struct {
 #define CHOOSE(mask, yes, no)                                                                      \
   ((sl_lanes)(((mask) & (lane_mask)(yes)) | (~(mask) & (lane_mask)(no))))
 
+/* Four of the lanes of a and b, which count from 0 and from 4. */
+#ifdef __clang__
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (lane_mask){__VA_ARGS__})
+#endif
+
 SL_INLINE void transpose(const bin_sums in, bin_sums out) {
-  const sl_lanes even01 = {in[0][0], in[1][0], in[0][2], in[1][2]};
-  const sl_lanes odd01 = {in[0][1], in[1][1], in[0][3], in[1][3]};
-  const sl_lanes even23 = {in[2][0], in[3][0], in[2][2], in[3][2]};
-  const sl_lanes odd23 = {in[2][1], in[3][1], in[2][3], in[3][3]};
-  out[0] = (sl_lanes){even01[0], even01[1], even23[0], even23[1]};
-  out[1] = (sl_lanes){odd01[0], odd01[1], odd23[0], odd23[1]};
-  out[2] = (sl_lanes){even01[2], even01[3], even23[2], even23[3]};
-  out[3] = (sl_lanes){odd01[2], odd01[3], odd23[2], odd23[3]};
+  const sl_lanes even01 = SHUFFLE(in[0], in[1], 0, 4, 2, 6);
+  const sl_lanes odd01 = SHUFFLE(in[0], in[1], 1, 5, 3, 7);
+  const sl_lanes even23 = SHUFFLE(in[2], in[3], 0, 4, 2, 6);
+  const sl_lanes odd23 = SHUFFLE(in[2], in[3], 1, 5, 3, 7);
+  out[0] = SHUFFLE(even01, even23, 0, 1, 4, 5);
+  out[1] = SHUFFLE(odd01, odd23, 0, 1, 4, 5);
+  out[2] = SHUFFLE(even01, even23, 2, 3, 6, 7);
+  out[3] = SHUFFLE(odd01, odd23, 2, 3, 6, 7);
 }
 
 /* Sets each knot's sums as if the span were empty, and bars the knots that `spacing` forbids. Norms

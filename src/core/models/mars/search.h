@@ -30,7 +30,8 @@ typedef struct {
   size_t knot[SL_GRID_LANES];
 } sl_knot_search;
 
-/* A knot must beat the linear factor by `knot_cost`. */
+/* A knot must beat the linear factor by `knot_cost`. Both searches end early, with nothing of use,
+   if `job` is cancelled. */
 void sl_search_knots(sl_knot_search *search, const sl_grid *grid, const sl_support *parent,
                      const sl_span *span, sl_spacing spacing, double knot_cost, const sl_job *job);
 
@@ -48,6 +49,7 @@ typedef struct {
 void sl_subset_search_allocate(sl_subset_search *search, size_t capacity, sl_pool *pool);
 
 sl_status sl_search_subsets(sl_subset_search *search, const double *codes, const sl_support *parent,
-                            const sl_span *span, sl_pool *scratch, sl_error *error);
+                            const sl_span *span, const sl_job *job, sl_pool *scratch,
+                            sl_error *error);
 
 #endif

@@ -20,13 +20,13 @@ static void sum_by_level(const double *codes, const sl_support *parent, const do
 }
 
 static void catch_up(sl_subset_search *search, const double *codes, const sl_support *parent,
-                     const sl_span *span) {
+                     const sl_span *span, const sl_job *job) {
   if (search->seen == 0) {
     for (size_t i = 0; i < parent->count; i++)
       search->norms[(uint32_t)codes[parent->rows[i]]] += parent->values[i] * parent->values[i];
     sum_by_level(codes, parent, span->target, 1, search->pulls);
   }
-  for (; search->seen < span->count; search->seen++) {
+  for (; search->seen < span->count && !sl_job_cancelled(job); search->seen++) {
     double *overlaps = search->overlaps + search->seen;
     sum_by_level(codes, parent, span->columns[search->seen], span->capacity, overlaps);
     for (size_t level = 0; level < search->level_count; level++)
@@ -53,13 +53,14 @@ static void mark_subset(sl_subset_search *search, const uint32_t *order, size_t 
 }
 
 sl_status sl_search_subsets(sl_subset_search *search, const double *codes, const sl_support *parent,
-                            const sl_span *span, sl_pool *scratch, sl_error *error) {
+                            const sl_span *span, const sl_job *job, sl_pool *scratch,
+                            sl_error *error) {
   double *means = SL_ALLOC(scratch, double, search->level_count);
   uint32_t *order = SL_ALLOC(scratch, uint32_t, search->level_count);
   double *overlaps = SL_ALLOC(scratch, double, span->count);
   if (scratch->failed)
     return sl_out_of_memory(error);
-  catch_up(search, codes, parent, span);
+  catch_up(search, codes, parent, span, job);
   size_t present = 0;
   for (size_t level = 0; level < search->level_count; level++) {
     present += search->norms[level] > 0;
