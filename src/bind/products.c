@@ -1,6 +1,8 @@
 /* A sum of products as plain Lua values, and back. Inputs, bases and factors count from 1. */
 #include "core/models/products.h"
 #include "bind/bind.h"
+#include "core/models/chaos/polynomials.h"
+#include "core/models/gp/axis.h"
 #include "core/models/hinge.h"
 #include "core/models/levels.h"
 #include "core/models/pieces.h"
@@ -9,8 +11,8 @@
 #include <string.h>
 
 /* Those that files may hold. Their names and parameters are part of the format in docs/files.md. */
-static const sl_basis_type *const BASIS_TYPES[] = {&sl_hinge_basis, &sl_levels_basis,
-                                                   &sl_pieces_basis};
+static const sl_basis_type *const BASIS_TYPES[] = {
+    &sl_hinge_basis, &sl_levels_basis, &sl_pieces_basis, &sl_polynomial_basis, &sl_kernel_basis};
 enum { BASIS_TYPE_COUNT = sizeof BASIS_TYPES / sizeof *BASIS_TYPES };
 
 static void push_basis(lua_State *L, const sl_basis *basis, size_t input) {

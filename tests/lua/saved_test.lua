@@ -38,7 +38,7 @@ local function runs(n, given)
 end
 
 local function reloaded(value)
-  saved.save(value, t.path("saved.json"))
+  value:save(t.path("saved.json"))
   return data.load(t.path("saved.json"))
 end
 
