@@ -142,7 +142,7 @@ end
 local function run(f, picks, plan, watching)
   watching.label = "sampling indices"
   function watching.evaluate(columns)
-    return model.evaluate(f, columns)
+    return model.evaluate_finite(f, columns)
   end
   return job.run(bind.sample(f.inputs, f, picks, plan), watching)
 end
@@ -226,12 +226,11 @@ function pick_freeze.of_model(f, groups, options)
 end
 
 ---The classical estimates from the runs of a Saltelli design.
----@param design Structure as sobolab.recognise gives it, for the rows of `y`
----@param y Array NaN where a run failed
----@param title string
+---@param runs DesignedRuns
 ---@param options {method?: string, second?: boolean, level?: number}
 ---@return Indices
-function pick_freeze.of_design(design, y, title, options)
+function pick_freeze.of_design(runs, options)
+  local design, y, title = runs.design, runs.y, runs.name
   local names = design.groups.names
   local plan = {
     method = options.method or design.second and DEFAULT_METHOD or "saltelli",

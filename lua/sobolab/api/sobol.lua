@@ -1,8 +1,10 @@
 local check = require "sobolab.check"
+local designed_runs = require "sobolab.designed_runs"
 local exact = require "sobolab.exact"
 local failure = require "sobolab.failure"
 local model = require "sobolab.model"
 local pick_freeze = require "sobolab.pick_freeze"
+local tables = require "sobolab.table"
 
 local checkers = {
   method = check.choice { "exact", table.unpack(pick_freeze.methods) },
@@ -16,7 +18,9 @@ local checkers = {
   level = check.probability,
   tolerance = check.positive,
   on_step = check.callback,
+  y = check.string,
 }
+local FOR_MODELS = { "n", "design", "scramblings", "seed", "groups", "set", "tolerance", "on_step" }
 
 local function closed_form(f, groups, options)
   local found = exact.applies(f) and exact.indices(f, { groups = groups, set = options.set })
@@ -34,7 +38,9 @@ local function needs_an_estimator(options)
 end
 
 local function of_model(f, options)
-  if f.inputs.correlation then
+  if options.y then
+    failure.raise("sobol: y is for a table; a model has one output")
+  elseif f.inputs.correlation then
     local method = options.method and "the method " .. options.method or "this"
     failure.raise(
       "sobol: %s needs independent inputs, and those of %s are correlated",
@@ -57,6 +63,16 @@ local function of_model(f, options)
   return pick_freeze.of_model(f, groups, options)
 end
 
+local function of_table(d, options)
+  if options.method == "exact" then
+    failure.raise("sobol: only a model has exact indices; fit one to the table, or use analyze")
+  end
+  local runs = designed_runs.check(d, "saltelli", options, FOR_MODELS)
+  local result = pick_freeze.of_design(runs, options)
+  designed_runs.add_notes(runs.design, result.notes)
+  return result
+end
+
 ---Sobol' indices: the shares of a model's own variance. They are exact where the model has a closed
 ---form, and otherwise sampled, with intervals. Given the runs of a Saltelli design in place of a
 ---model, it gives the classical estimates.
@@ -69,17 +85,19 @@ end
 ---unless a table has the runs for it). `groups` gives indices for named lists of inputs. `set`
 ---names inputs whose joint shares go in the result's `set`. `level` is that of the intervals
 ---(0.95). `tolerance` samples until every interval is that narrow, or `n` is reached. `on_step` is
----called with the indices so far, and may return false to stop there.
+---called with the indices so far, and may return false to stop there. `y` names a table's
+---output (its first).
 ---@param f Model|Table
 ---@param options? {method?: string, n?: integer, design?: "sobol"|"random", scramblings?: integer,
 ---seed?: integer, second?: boolean, groups?: table<string, string[]>, set?: string[],
----level?: number, tolerance?: number, on_step?: fun(so_far: Indices): boolean?}
+---level?: number, tolerance?: number, on_step?: fun(so_far: Indices): boolean?, y?: string}
 ---@return Indices
 ---@usage sobol(fn.ishigami())
 ---@usage sobol(fn.g(), {method = "owen", n = 4096})
 return function(f, options)
-  return of_model(
-    model.check(f, "sobol: the first argument"),
-    check.options(options, checkers, "sobol")
-  )
+  options = check.options(options, checkers, "sobol")
+  if tables.is(f) then
+    return of_table(f, options)
+  end
+  return of_model(model.check(f, "sobol: the first argument"), options)
 end

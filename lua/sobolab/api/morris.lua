@@ -1,0 +1,53 @@
+local check = require "sobolab.check"
+local designed_runs = require "sobolab.designed_runs"
+local failure = require "sobolab.failure"
+local model = require "sobolab.model"
+local morris = require "sobolab.morris"
+local tables = require "sobolab.table"
+
+local checkers = {
+  trajectories = check.integer(2, 1 << 31),
+  levels = morris.levels,
+  step = check.number(1e-9, 0.6),
+  groups = check.table,
+  seed = check.seed,
+  level = check.probability,
+  on_step = check.callback,
+  y = check.string,
+}
+local FOR_MODELS = { "trajectories", "step", "groups", "seed", "on_step" }
+
+---Morris screening: for each input, the mean effect `mu`, the mean size of its effects `mu_star`
+---and their spread `sigma`, with intervals. It takes a model, or the runs of a Morris design.
+---
+---Each of the `trajectories` (100) costs a run for each input, and one more. By default moves are
+---off any grid, and of varied lengths about `step` (0.1 of the range). `levels` asks for the
+---classical grid, which can miss a periodic effect; a table's is found from its rows. `groups`
+---moves named lists of inputs together. `seed` repeats a result. `level` is that of the intervals
+---(0.95). `on_step` is called with the measures so far, and may return false to stop there. `y`
+---names a table's output (its first).
+---@param f Model|Table
+---@param options? {trajectories?: integer, levels?: integer, step?: number,
+---groups?: table<string, string[]>, seed?: integer, level?: number,
+---on_step?: fun(so_far: Screening): boolean?, y?: string}
+---@return Screening
+---@usage morris(fn.ishigami(), {trajectories = 50})
+return function(f, options)
+  options = check.options(options, checkers, "morris")
+  if tables.is(f) then
+    local runs = designed_runs.check(f, "morris", options, FOR_MODELS)
+    local result = morris.of_design(runs, options)
+    designed_runs.add_notes(runs.design, result.notes)
+    return result
+  end
+  model.check(f, "morris: the first argument")
+  if f.inputs.correlation then
+    failure.raise("morris: it moves one input at a time, and those of %s are correlated", f.title)
+  elseif options.levels and options.step then
+    failure.raise("morris: a grid has its own step, so give levels or step, not both")
+  elseif options.y then
+    failure.raise("morris: y is for a table; a model has one output")
+  end
+  local groups = (options.groups and f.inputs:grouped(options.groups) or f.inputs).groups
+  return morris.of_model(f, groups, options)
+end
