@@ -1,6 +1,7 @@
 -- The true indices of a model: its closed form, or else a quasi-random reference.
 local arrays = require "sobolab.bind.array"
 local exact = require "sobolab.exact"
+local failure = require "sobolab.failure"
 local indices = require "sobolab.indices"
 local inputs = require "sobolab.inputs"
 local job = require "sobolab.job"
@@ -138,6 +139,15 @@ local function reference(f)
   return indices.new(found)
 end
 
+-- A model with no slopes, such as a forest, still has its indices.
+local function derivatives_of(f, rows)
+  local finished, outcome = pcall(public.dgsm, f, { n = rows, seed = 1 })
+  if failure.is_interrupt(outcome) then
+    error(outcome, 0)
+  end
+  return finished and outcome or nil
+end
+
 ---What `f:truth()` does.
 ---@param f Model
 ---@return Indices
@@ -148,6 +158,7 @@ function truth.of(f)
     found = reference(f)
   end
   stage.fraction = 0.8
+  found.derivatives = derivatives_of(f, found.n and found.n // 8)
   found.accuracy = found.accuracy or found.rounding
   if (f.noise or 0) > 0 then
     found.noise_share = f.noise ^ 2 / (found.variance + f.noise ^ 2)

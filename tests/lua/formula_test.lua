@@ -1,4 +1,6 @@
 local exact = require "sobolab.exact"
+local gradient = require "sobolab.bind.gradient"
+local job = require "sobolab.job"
 local t = require "support.test"
 
 local function value(source, ...)
@@ -40,7 +42,8 @@ t.test("inputs are the free names", function()
   t.near(f({ 1, 2 }, 1, 1), { 5, 6 }, 0)
 end)
 
-local UNARY = { "sin(%s)", "abs(%s)", "exp(-(%s)^2)", "-(%s)", "sqrt(1 + (%s)^2)", "atan(%s)" }
+local UNARY =
+  { "sin(%s)", "abs(%s)", "exp(-(%s)^2)", "-(%s)", "sqrt(1 + (%s)^2)", "atan(%s)", "(%s)^3" }
 local BINARY =
   { "(%s + %s)", "(%s - %s)", "%s * %s", "%s * %s", "%s / (2 + cos(%s))", "max(%s, %s)" }
 
@@ -64,16 +67,34 @@ t.test("random formulas agree with Lua, on numbers and on arrays", function()
     local code = "return function(x1, x2, x3) return " .. source .. " end"
     local eval = load(code, "=formula", "t", math)()
     local wanted = fn.define({ inputs = given, eval = eval }):predict(rows)
-    t.near(f:predict(rows), wanted, 1e-10, source)
+    local tolerance = 1e-10 * wanted:abs():max(1):max()
+    t.near(f:predict(rows), wanted, tolerance, source)
     t.near(
       fn.define({ inputs = given, eval = eval, block = true }):predict(rows),
       wanted,
-      1e-10,
+      tolerance,
       source
     )
     separated = separated + (exact.applies(f) and 1 or 0)
   end
   t.between(separated, 50, 190)
+end)
+
+t.test("the gradient of every operation agrees with differences", function()
+  local sources = { "u^v", "u/v - u*v", "5*u % v", "atan2(u, v)", "min(u, v) + 2*max(u, v)" }
+  sources[#sources + 1] = "where(u > v, sqrt(u - v), -v)"
+  local names =
+    "abs sqrt exp expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh erf"
+  for name in names:gmatch("%S+") do
+    sources[#sources + 1] = name .. "(u*v)"
+  end
+  local u, v, step = array { 0.2, 0.7, 0.9 }, array { 0.6, 0.3, 0.8 }, 1e-6
+  for _, source in ipairs(sources) do
+    local f = fn.formula(("tanh(%s)"):format(source))
+    local slopes = job.run(gradient.at(f, { u, v }))
+    t.near(slopes[1], (f(u + step, v) - f(u - step, v)) / (2 * step), 1e-7, source)
+    t.near(slopes[2], (f(u, v + step) - f(u, v - step)) / (2 * step), 1e-7, source)
+  end
 end)
 
 t.test("corners, jumps, narrow peaks and long tails are integrated exactly", function()
@@ -99,6 +120,7 @@ t.test("corners, jumps, narrow peaks and long tails are integrated exactly", fun
     local found = sobol(fn.formula(source, { inputs = law }), { method = "exact" })
     t.near({ found.mean / mean, found.variance / (square - mean ^ 2) }, { 1, 1 }, 1e-7, source)
   end
+  t.near(sobol(fn.formula("(-(x1*x2))^3"), { method = "exact" }).mean, -1 / 16, 1e-12)
   local shifted = fn.formula("abs(x - 1e9 - 0.3)", { inputs = dist.uniform(1e9, 1e9 + 1) })
   t.near(sobol(shifted, { method = "exact" }).mean, 0.29, 1e-6)
 end)

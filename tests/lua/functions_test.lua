@@ -52,6 +52,26 @@ t.test("g has its closed form for any a", function()
   end
 end)
 
+t.test("derivative measures have their closed forms", function()
+  local a = array { 0, 1, 9 }
+  local squares, slopes = 1 + 1 / (3 * (1 + a) ^ 2), 4 / (1 + a)
+  local found = fn.g({ a = a }):truth().derivatives
+  t.near(found.absolute, slopes, 1e-9)
+  t.near(found.squared, slopes ^ 2 * math.exp(squares:log():sum()) / squares, 1e-9)
+
+  found = fn.sine_squared({ p = 3, beta = 5 }):truth().derivatives
+  t.near(found.absolute, array { 5, 1, 1 } * 4 / 2 ^ 2, 1e-9)
+  t.near(found.squared, array { 25, 1, 1 } * 2 * PI ^ 2 * (3 / 8) ^ 2, 1e-9)
+
+  found = fn.ishigami():truth().derivatives
+  t.equal(found.method, "exact")
+  t.near(found.absolute, { 2 / PI * (1 + PI ^ 4 / 50), 14 / PI, 0.2 * PI ^ 2 }, 1e-9)
+  t.near(found.squared, { (1 + PI ^ 4 / 25 + PI ^ 8 / 900) / 2, 24.5, 0.08 * PI ^ 6 / 7 }, 1e-9)
+
+  found = fn.friedman({ p = 5 }):truth().derivatives
+  t.near({ found.squared.x3, found.squared.x4, found.absolute.x3 }, { 400 / 3, 100, 10 }, 1e-3)
+end)
+
 t.test("wing weight and flood agree with their usual statements", function()
   local wing = fn.formula(
     [[c = cos(Lambda*pi/180); 0.036 * Sw^0.758 * Wfw^0.0035 * (A/c^2)^0.6 * q^0.006

@@ -7,7 +7,7 @@ local named = require "sobolab.named"
 local tables = require "sobolab.table"
 local truth = require "sobolab.truth"
 
-local checkers = { relative = check.boolean, n = check.integer(1, 1 << 32), seed = check.seed }
+local checkers = { relative = check.boolean, n = check.integer(1, 1 << 31), seed = check.seed }
 
 local ROWS, BLOCK_CELLS = 16384, 1 << 20
 local MOST_ROUNDING = 1e-3

@@ -37,6 +37,15 @@ local function negate(terms)
   return terms
 end
 
+-- (a b)^n = a^n b^n for a whole n, whatever the signs.
+local function raise(nodes, term, power)
+  for place, factor in ipairs(term) do
+    term[place] = nodes:apply("pow", factor, power)
+  end
+  term.coefficient = term.coefficient ^ power
+  return { term }
+end
+
 local function terms_of(state, node)
   state.work = state.work + 1
   if node.value then
@@ -57,6 +66,8 @@ local function terms_of(state, node)
     return scale(state, left, operation, right[1])
   elseif operation == "mul" and #left == 1 then
     return scale(state, right, operation, left[1])
+  elseif operation == "pow" and #left == 1 and node[2].value and node[2].value % 1 == 0 then
+    return raise(state.nodes, left[1], node[2].value)
   end
 end
 
