@@ -174,8 +174,11 @@ function meta.__index(self, key)
     local position = math.type(key) and math.tointeger(key)
     return position and position >= 1 and position <= #self and row_at(self, position) or nil
   elseif key == "roles" then
-    self.roles = require("sobolab.table.roles").settled(self)
-    return self.roles
+    local roles = require "sobolab.table.roles"
+    local found = roles.find(self)
+    roles.refuse_unclear(self, found)
+    self.roles = found
+    return found
   end
   local found = Table[key] or self.columns[self.positions[key] or self.positions[key:lower()]]
   local outputs = not found and key == "y" and (self.declared.y or self.roles.y)

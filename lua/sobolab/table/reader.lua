@@ -10,9 +10,11 @@ local joining = require "sobolab.table.joining"
 local layout = require "sobolab.table.layout"
 local tables = require "sobolab.table"
 
+local text = require "sobolab.text"
+
 local reader = {}
 
-local FEW_LEVELS = 12
+local FEW_LEVELS, MOST_COMPARED = 12, 1000
 local BOOLEANS = { ["true"] = 1, ["false"] = 0, wahr = 1, falsch = 0, vrai = 1, faux = 0 }
 
 local function one_of(meanings, wanted)
@@ -60,6 +62,35 @@ local function as_booleans(column)
   return as_numbers(column, function(level)
     return BOOLEANS[level:lower()]
   end)
+end
+
+local function loosely(level)
+  local word = level:match("^%s*(.-)[%s.]*$")
+  return #word > 3 and word:lower() or word
+end
+
+-- "Steel" and "steel." are slips for "steel". In short codes, such as Aa and aa, case is meant.
+local function without_slips(column, name, notes)
+  local counts, levels = column:histogram(), column:levels()
+  local usual, kept, codes, slips = {}, {}, {}, {}
+  for position, level in ipairs(levels) do
+    local other = usual[loosely(level)]
+    usual[loosely(level)] = other and counts[other] >= counts[position] and other or position
+  end
+  for position, level in ipairs(levels) do
+    if usual[loosely(level)] == position then
+      kept[#kept + 1], codes[position] = level, #kept
+    end
+  end
+  for position, level in ipairs(levels) do
+    local meant = usual[loosely(level)]
+    codes[position] = codes[meant]
+    slips[#slips + 1] = meant ~= position
+        and ("%s as %s"):format(check.show(level), check.show(levels[meant]))
+      or nil
+  end
+  notes[#notes + 1] = slips[1] and ("Column %s: read %s."):format(name, text.join(slips, 3))
+  return slips[1] and arrays.recode(column, codes, kept) or column
 end
 
 -- Numbers that all carry the same unit, such as "12.5 kg".
@@ -142,7 +173,9 @@ local function read(path, options)
       refuse_damage(tally, place, name)
     end
     if tally.levels > 0 and not forced[name] then
-      column = (tally.levels <= FEW_LEVELS and as_booleans or without_unit)(column) or column
+      column = (tally.levels <= FEW_LEVELS and as_booleans or without_unit)(column)
+        or tally.levels <= MOST_COMPARED and without_slips(column, name, found.notes)
+        or column
     end
     local is_padding = found.unnamed[name] and tally.numbers + tally.levels == 0
     if not is_padding or found.headerless and position < #found.names or #found.names == 1 then

@@ -125,11 +125,23 @@ function roles.abbreviate(runs, names)
   return table.concat(parts, ",")
 end
 
----The roles, or an error if the user must choose among several outputs.
+---Keeps only the chosen outputs. The others do not become inputs.
+---@param found Roles
+---@param chosen string[]
+function roles.choose(found, chosen)
+  for _, name in ipairs(found.y) do
+    found.reasons[name] = "another output"
+  end
+  for _, name in ipairs(chosen) do
+    found.reasons[name] = nil
+  end
+  found.x, found.y, found.unclear = columns.without(found.x, chosen), chosen, false
+end
+
+---Raises an error if the user must choose among several outputs.
 ---@param runs Table
----@return Roles
-function roles.settled(runs)
-  local found = roles.find(runs)
+---@param found Roles
+function roles.refuse_unclear(runs, found)
   if found.unclear then
     failure.usage(
       "%s all look like outputs; choose with {y = %q}, or take all with {y = %q}",
@@ -138,7 +150,6 @@ function roles.settled(runs)
       roles.abbreviate(runs, found.y)
     )
   end
-  return found
 end
 
 return roles

@@ -127,6 +127,7 @@ static bool read_number(sl_cell cell, char mark, double *value) {
   }
   if (!take_size(&cell, mark, value))
     return false;
+  negative = negative || take(&cell, minus_signs);
   take(&cell, spaces);
   take(&cell, currencies);
   *value = negative || bracketed ? -*value : *value;
