@@ -7,24 +7,24 @@ local text = require "sobolab.text"
 local gp = { methods = {} }
 
 local SMOOTHNESS = { 0.5, 1.5, 2.5, math.huge } -- of the parts of an axis's mixture
-local KERNEL_NAMES = { [0.5] = "Matern 1/2", [1.5] = "Matern 3/2", [2.5] = "Matern 5/2" }
+local KERNEL_NAMES =
+  { [0.5] = "Matern 1/2", [1.5] = "Matern 3/2", [2.5] = "Matern 5/2", [math.huge] = "smooth" }
 local NOTABLE_WEIGHT = 0.02
 local MOST_SHOWN = 20
 
 gp.options = { effort = check.number(0.01, 1) }
 
--- Inputs are matched by name. NaN marks one that the earlier fit left out.
-local function traits_for(inputs, earlier)
-  local known, all = {}, {}
+-- The earlier fit's process, with inputs matched by name. An absent input's axes are left out.
+local function process_for(inputs, earlier)
+  local position_of, axes = {}, {}
+  for position, name in ipairs(inputs.names) do
+    position_of[name] = position
+  end
   for _, axis in ipairs(earlier.axes) do
-    known[earlier.inputs.names[axis.input]] = axis.traits
+    local input = position_of[earlier.inputs.names[axis.input]]
+    axes[#axes + 1] = input and { input = input, part = axis.part, traits = axis.traits }
   end
-  for _, name in ipairs(inputs.names) do
-    for trait = 1, bind.TRAITS do
-      all[#all + 1] = known[name] and known[name][trait] or 0 / 0
-    end
-  end
-  return all
+  return { axes = axes, amplitudes = earlier.amplitudes, nugget = earlier.nugget }
 end
 
 -- Internal options: `like`, a fitted process, keeps its traits and noise and only solves again;
@@ -34,8 +34,7 @@ function gp.start(data, options)
   return bind.start(data, {
     seed = options.seed,
     effort = options.effort,
-    traits = earlier and traits_for(data.inputs, earlier),
-    nugget = earlier and earlier.nugget,
+    earlier = earlier and process_for(data.inputs, earlier),
     fixed = options.like ~= nil,
   })
 end
@@ -50,46 +49,60 @@ local function smoothness_of(mixture)
   end
 end
 
+-- An input that is in several parts reports its shortest scale and its roughest kernel.
 function gp.fields(result, data)
-  local lengths, smoothness = {}, {}
+  local lengths, smoothness, parts = {}, {}, {}
   for position = 1, #data.inputs do
     lengths[position], smoothness[position] = math.huge, math.huge
   end
   for _, axis in ipairs(result.axes) do
-    lengths[axis.input] = axis.length_scale or 0 / 0
-    smoothness[axis.input] = axis.mixture and smoothness_of(axis.mixture) or 0 / 0
+    local input = axis.input
+    lengths[input] = axis.mixture and math.min(lengths[input], axis.length_scale) or 0 / 0
+    smoothness[input] = axis.mixture and math.min(smoothness[input], smoothness_of(axis.mixture))
+      or 0 / 0
     axis.length_scale, axis.mixture = nil, nil
+    parts[axis.part] = parts[axis.part] or {}
+    table.insert(parts[axis.part], data.inputs.names[input])
   end
-  result.title = "Gaussian process"
+  result.title, result.parts = "Gaussian process", parts
   result.length_scales = named.new(data.inputs.names, lengths)
   result.smoothness = named.new(data.inputs.names, smoothness)
   return result
 end
 
-function gp.methods:describe()
-  local rows = { { "input", "length scale", "kernel" } }
-  for position = 1, math.min(#self.axes, MOST_SHOWN) do
-    local input = self.axes[position].input
-    local categorical = self.inputs.dists[input].levels
-    rows[#rows + 1] = {
-      text.safe(self.inputs.names[input]),
-      categorical and "" or text.number(self.length_scales[input], 3),
-      categorical and "categories" or KERNEL_NAMES[self.smoothness[input]] or "smooth",
-    }
+local function parts_text(parts)
+  local words = {}
+  for position, names in ipairs(parts) do
+    words[position] = ("f(%s)"):format(text.safe(table.concat(names, ", ")))
   end
-  local lines = #self.axes > 0 and text.align(rows, { [3] = true }) or {}
-  table.insert(
-    lines,
-    1,
-    ("%s from %s, %s in use, noise %s"):format(
-      text.count(self.terms, "term"),
+  return table.concat(words, " + ")
+end
+
+function gp.methods:describe()
+  local rows, used = { { "input", "length scale", "kernel" } }, 0
+  for input, name in ipairs(self.inputs.names) do
+    local length = self.length_scales[input]
+    used = used + (length == math.huge and 0 or 1)
+    if length ~= math.huge and used <= MOST_SHOWN then
+      rows[#rows + 1] = length ~= length and { text.safe(name), "", "categories" }
+        or { text.safe(name), text.number(length, 3), KERNEL_NAMES[self.smoothness[input]] }
+    end
+  end
+  local lines = {
+    ("%s, %s in use, noise %s"):format(
       text.count(self.rows, "row"),
-      text.count(#self.axes, "input"),
+      text.count(used, "input"),
       text.number(self.noise, 3)
-    )
-  )
-  if #self.axes > MOST_SHOWN then
-    lines[#lines + 1] = ("and %d more, in .length_scales"):format(#self.axes - MOST_SHOWN)
+    ),
+  }
+  if #self.parts > 1 then
+    lines[2] = ("%s = %s"):format(text.safe(self.output), parts_text(self.parts))
+  end
+  for _, line in ipairs(used > 0 and text.align(rows, { [3] = true }) or {}) do
+    lines[#lines + 1] = line
+  end
+  if used > MOST_SHOWN then
+    lines[#lines + 1] = ("and %d more, in .length_scales"):format(used - MOST_SHOWN)
   end
   return lines
 end

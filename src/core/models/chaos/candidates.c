@@ -16,8 +16,8 @@ enum {
 };
 
 #define LEAST_BAR 3
-#define GAP_BAR 2
-#define ORPHAN_BAR 4
+#define GAP_BAR 2.5
+#define ORPHAN_BAR 7
 #define NEW_INPUT_BAR 1.5
 
 static bool is_categorical(const sl_chaos_space *space, size_t input) {

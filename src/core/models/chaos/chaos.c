@@ -154,7 +154,7 @@ static sl_status grow(chaos_job *self, sl_pool *scratch, sl_error *error) {
       sl_term_bars(space, &self->fit, starting + added, terms, bars, error) != SL_OK)
     return error->status;
   /* A search that has stalled lowers its bars, in case terms help only together. */
-  sl_vector_affine(starting + added, 0, pow(0.75, (double)self->stalled), bars, bars);
+  sl_vector_affine(starting + added, 0, pow(1, (double)self->stalled), bars, bars);
   const size_t most = sl_min(starting + 4 + (size_t)(0.4 * starting),
                              sl_min(self->most_terms, sl_max(rows / 2, sl_min(rows, 12))));
   return sl_choose_terms(space, &(sl_stepwise){starting + added, starting, terms, bars, most},

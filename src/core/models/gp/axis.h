@@ -27,6 +27,7 @@ enum {
 
 typedef struct {
   size_t input;
+  size_t part; /* of the process */
   bool categorical;
   sl_scale scale;
   double traits[SL_TRAITS];

@@ -1,23 +1,20 @@
-/* The traits are learnt on a few runs, then on twice as many and so on, since a step costs the
-   cube of their number. The final solution is exact, or else through inducing points. */
+/* The process is learnt on a sample of the runs, and then solved on all of them: exactly, or else
+   through inducing points. */
 #include "core/models/gp/gp.h"
 
 #include "core/models/gp/inducing.h"
+#include "core/models/gp/learn.h"
 #include "core/models/gp/screen.h"
-#include "core/models/gp/search.h"
 #include "core/models/gp/terms.h"
 
 #include <string.h>
 
 enum {
-  FEW_SEARCHED = 160, /* runs */
-  MOST_SEARCHED = 1000,
   MOST_EXACT = 2000,
   FEW_CENTRES = 400,
   MOST_CENTRES = 1500,
   RUNS_A_STEP = 8192,
-  MOST_AXES = 400,
-  MOST_RAISES = 40
+  MOST_AXES = 400
 };
 
 #define MOST_ROUNDING 1e-5
@@ -30,10 +27,9 @@ typedef struct {
   sl_runs runs;
   sl_process process;
   sl_posterior fit;
-  sl_gp_search search;
-  size_t searched;   /* the runs of the search's last stage */
-  size_t steps_left; /* in this stage */
-  double *sums;      /* of the inducing points' equations */
+  sl_process earlier;
+  sl_learning learning;
+  double *sums; /* of the inducing points' equations */
   size_t summed, to_sum;
   sl_gp_result result;
 } gp_job;
@@ -52,31 +48,13 @@ static void note_noise(gp_job *self) {
       self->runs.deviation * sqrt(self->fit.variance * sl_process_nugget(&self->process));
 }
 
-/* Conditions on `count` runs, with a larger nugget if they need one. */
-static sl_status settle(gp_job *self, size_t count, double most_rounding, sl_error *error) {
-  sl_posterior *fit = &self->fit;
-  if (count != fit->count && sl_condition(&self->process, count, fit, error) != SL_OK)
-    return error->status;
-  for (size_t raises = 0; raises < MOST_RAISES; raises++) {
-    const double excess =
-        isfinite(fit->cost) ? sl_posterior_rounding(fit, fit->coefficients) / most_rounding : 100;
-    if (excess <= 1 && isfinite(fit->cost))
-      return SL_OK;
-    if (sl_job_cancelled(&self->job))
-      return sl_fail(error, SL_CANCELLED, "interrupted");
-    self->process.least_nugget =
-        sl_process_nugget(&self->process) * fmin(1.5 * pow(excess, 0.6), 100);
-    sl_recondition(&self->process, fit);
-  }
-  return sl_fail(error, SL_NUMERIC, "the process's equations cannot be solved");
-}
-
 static sl_status solve_exactly(sl_job *job, sl_error *error) {
   gp_job *self = (gp_job *)job;
   double *predictions = SL_ALLOC(&job->object.pool, double, self->runs.count);
   if (!predictions)
     return sl_out_of_memory(error);
-  if (settle(self, self->runs.count, MOST_ROUNDING, error) != SL_OK)
+  if (sl_condition_stably(&self->process, self->runs.count, MOST_ROUNDING, &self->fit, error) !=
+      SL_OK)
     return error->status;
   note_noise(self);
   sl_posterior_leave_one_out(&self->fit, predictions);
@@ -101,7 +79,7 @@ static sl_status sum_runs(sl_job *job, sl_error *error) {
 /* A fit with few degrees of freedom needs few centres, and can then afford more runs. */
 static sl_status choose_centres(sl_job *job, sl_error *error) {
   gp_job *self = (gp_job *)job;
-  if (settle(self, self->searched, INFINITY, error) != SL_OK)
+  if (sl_condition_stably(&self->process, SL_MOST_SEARCHED, INFINITY, &self->fit, error) != SL_OK)
     return error->status;
   note_noise(self);
   const double wanted = 6 * sl_posterior_freedom(&self->process, &self->fit);
@@ -120,86 +98,81 @@ static sl_job_step *solver(const gp_job *self) {
   return self->runs.count <= MOST_EXACT ? solve_exactly : choose_centres;
 }
 
-/* Later stages start near their optimum, and their steps cost more. */
-static sl_status begin_stage(gp_job *self, size_t count, sl_error *error) {
-  const bool first = self->fit.count == 0 && !self->options.traits;
-  const double steps = first ? 25 : count > MOST_SEARCHED / 2 ? 5 : 10;
-  self->steps_left = (size_t)ceil(steps * sqrt(fmax(self->options.effort, 0.1)));
-  return settle(self, count, INFINITY, error);
-}
-
-static sl_status search(sl_job *job, sl_error *error) {
+static sl_status learn(sl_job *job, sl_error *error) {
   gp_job *self = (gp_job *)job;
-  const size_t count = self->fit.count;
-  double gain;
-  if (sl_gp_search_step(&self->search, count == self->searched, &gain, error) != SL_OK ||
-      settle(self, count, 1e9, error) != SL_OK)
+  if (sl_learning_step(&self->learning, error) != SL_OK)
     return error->status;
-  const bool settled = self->search.steps > 4 && gain < 0.3 / self->options.effort;
-  if (--self->steps_left == 0 || settled || self->process.axis_count == 0) {
-    job->progress = 0.5 * (double)count / (double)self->searched;
-    if (count == self->searched)
-      job->step = solver(self);
-    else if (begin_stage(self, 3 * count > self->searched ? self->searched : 2 * count, error) !=
-             SL_OK)
-      return error->status;
-  }
+  job->progress = self->learning.progress * (self->runs.count <= MOST_EXACT ? 1 : 0.5);
+  if (self->learning.phase == SL_LEARNT)
+    job->step = solver(self);
   note_noise(self);
   return publish(self, SL_OK, error);
 }
 
-static void add_axis(gp_job *self, size_t input, const sl_screening *screening) {
+static sl_gp_axis *add_axis(gp_job *self, size_t input) {
   const sl_dist *law = self->data->inputs->laws[input];
   const sl_extent extent = self->runs.extents[input];
-  const double *known = self->options.traits ? self->options.traits + input * SL_TRAITS : NULL;
-  const bool left_out = known && isnan(known[SL_SHARE]);
-  if (left_out && self->options.fixed)
-    return;
   sl_gp_axis *axis = &self->process.axes[self->process.axis_count++];
   *axis = (sl_gp_axis){.input = input, .categorical = law->level_count > 0};
   axis->learnt = axis->categorical ? SL_RATE : SL_MATERN5;
   if (!axis->categorical)
-    axis->scale = sl_scale_of(law, self->runs.count, extent.least, extent.most, true);
+    axis->scale = sl_scale_of(law, self->runs.count, extent.least, extent.most, 1);
+  return axis;
+}
+
+static void keep_earlier(gp_job *self) {
+  const sl_process *earlier = &self->earlier;
+  memcpy(self->process.amplitudes, earlier->amplitudes, sizeof earlier->amplitudes);
+  for (const sl_gp_axis *old = earlier->axes; old < earlier->axes + earlier->axis_count; old++)
+    if (self->runs.extents[old->input].usable) {
+      sl_gp_axis *axis = add_axis(self, old->input);
+      axis->part = old->part;
+      memcpy(axis->traits, old->traits, sizeof old->traits);
+    }
+}
+
+/* An input takes the traits of its first axis in the earlier fit. One that had none starts faint.
+ */
+static void guess_axis(gp_job *self, size_t input, const sl_screening *screening) {
+  sl_gp_axis *axis = add_axis(self, input);
   sl_gp_axis_guess(axis, screening->explained[input], screening->count);
-  if (left_out)
-    axis->traits[SL_SHARE] = log(self->options.nugget / (double)screening->count) - 1;
-  else if (known)
-    memcpy(axis->traits, known, sizeof axis->traits);
+  if (!self->options.earlier)
+    return;
+  axis->traits[SL_SHARE] = fmin(self->process.noise, 0) - log((double)screening->count) - 1;
+  for (size_t i = self->earlier.axis_count; i-- > 0;)
+    if (self->earlier.axes[i].input == input)
+      memcpy(axis->traits, self->earlier.axes[i].traits, sizeof axis->traits);
 }
 
 static sl_status prepare(sl_job *job, sl_error *error) {
   gp_job *self = (gp_job *)job;
   sl_pool *pool = &job->object.pool;
   const sl_gp_options *options = &self->options;
-  sl_screening screening;
+  sl_screening screening = {0};
   if (sl_runs_of(self->data, options->seed, job, pool, &self->runs, error) != SL_OK ||
-      sl_screen(&self->runs, options->fixed ? self->data->x.width : MOST_AXES, job, pool,
-                &screening, error) != SL_OK)
+      (!options->fixed && sl_screen(&self->runs, MOST_AXES, job, pool, &screening, error) != SL_OK))
     return error->status;
-  self->process = (sl_process){.axes = SL_ALLOC(pool, sl_gp_axis, screening.count),
-                               .noise = log(options->traits ? options->nugget : 0.02),
+  const size_t count = self->runs.count;
+  const size_t room = options->fixed ? self->earlier.axis_count : sl_learning_room(screening.count);
+  self->process = (sl_process){.axes = SL_ALLOC(pool, sl_gp_axis, room),
+                               .noise = options->earlier ? self->earlier.noise : log(0.02),
                                .least_nugget = 1e-11};
-  for (size_t i = 0; i < screening.count && !pool->failed; i++) {
-    if (sl_job_cancelled(job))
-      return sl_fail(error, SL_CANCELLED, "interrupted");
-    add_axis(self, screening.inputs[i], &screening);
-  }
-  const size_t count = self->runs.count, axes = self->process.axis_count;
   self->fit =
-      sl_posterior_room(&self->runs, count <= MOST_EXACT ? count : MOST_CENTRES, axes, job, pool);
+      sl_posterior_room(&self->runs, count <= MOST_EXACT ? count : MOST_CENTRES, room, job, pool);
   if (pool->failed)
     return sl_out_of_memory(error);
-  self->search = (sl_gp_search){&self->process, &self->fit, screening.evident, .damping = 1};
-  self->search.steps = options->traits ? 2 : 0;
-  const size_t few = sl_max(FEW_SEARCHED, 10 * axes);
-  self->searched = sl_min(
-      count, sl_max((size_t)(MOST_SEARCHED * options->effort), sl_min(2 * few, MOST_SEARCHED)));
-  size_t first = self->searched;
-  while (first / 2 >= few && !(options->traits && first <= MOST_SEARCHED / 2))
-    first /= 2;
-  const bool known = options->fixed || axes == 0;
-  job->step = known ? solver(self) : search;
-  if (begin_stage(self, known ? sl_min(first, FEW_SEARCHED) : first, error) != SL_OK)
+  if (options->fixed)
+    keep_earlier(self);
+  for (size_t i = 0; i < screening.count; i++) {
+    if (sl_job_cancelled(job))
+      return sl_fail(error, SL_CANCELLED, "interrupted");
+    guess_axis(self, screening.inputs[i], &screening);
+  }
+  sl_process_close_gaps(&self->process);
+  job->step = screening.count > 0 ? learn : solver(self);
+  const sl_gp_search search = {&self->process, &self->fit, screening.evident, .damping = 1};
+  if (screening.count > 0 && sl_learning_begin(search, options->effort, options->earlier, pool,
+                                               &self->learning, error) != SL_OK)
     return error->status;
   note_noise(self);
   return publish(self, SL_OK, error);
@@ -216,9 +189,12 @@ sl_job *sl_gp_start(const sl_data *data, const sl_gp_options *options, sl_error 
   sl_pool *pool = &self->job.object.pool;
   self->data = sl_pool_hold(pool, data);
   self->options = *options;
-  if (options->traits)
-    self->options.traits =
-        sl_pool_copy(pool, options->traits, data->x.width * SL_TRAITS, sizeof(double));
+  if (options->earlier) {
+    self->earlier = *options->earlier;
+    self->earlier.axes =
+        sl_pool_copy(pool, self->earlier.axes, self->earlier.axis_count, sizeof(sl_gp_axis));
+    self->options.earlier = &self->earlier;
+  }
   self->result.process = &self->process;
   sl_pool_defer(pool, release_model, &self->result);
   return sl_object_checked(self, error);

@@ -8,10 +8,9 @@
 typedef struct {
   uint64_t seed;
   double effort; /* in (0, 1] */
-  /* From an earlier fit, or NULL: each input's traits, with NaN for an input that it left out. */
-  const double *traits;
-  double nugget;
-  bool fixed; /* whether to keep those, or to search on from them */
+  /* An earlier fit, or NULL. Of its axes, only the inputs, parts and traits are read. */
+  const sl_process *earlier;
+  bool fixed; /* whether to keep it as it is, or to search on from it */
 } sl_gp_options;
 
 /* What the job has found so far. It all belongs to the job, and lasts until its next step. */

@@ -36,14 +36,12 @@ static void add_block(const void *context, size_t first, size_t count, double *w
   const expansion *all = context;
   const sl_runs *runs = all->centres->runs;
   const size_t terms = all->centres->count;
-  const sl_places places = {work, SL_SWEEP_BLOCK};
-  double *columns = work + SL_PLACE_ROWS * SL_SWEEP_BLOCK, *roots = columns + terms * count;
-  sl_vector_fill(terms * count, 1, columns);
-  for (size_t axis = 0; axis < all->process->axis_count; axis++) {
-    sl_place_runs(runs, &all->process->axes[axis], first, count, places);
-    sl_gp_axis_multiply(&all->process->axes[axis], terms, sl_posterior_places(all->centres, axis),
-                        count, places, columns, count);
-  }
+  double *columns = work, *roots = columns + terms * count, *spare = roots + 2 * count;
+  const sl_places places = {spare + terms * count, SL_SWEEP_BLOCK};
+  sl_place_runs(all->process, runs, first, count, places);
+  sl_process_kernel(all->process,
+                    (sl_pairs){terms, count, sl_posterior_places(all->centres), places}, spare,
+                    columns, count);
   for (size_t i = 0; i < count; i++)
     roots[i] = sqrt(runs->weights[first + i]);
   for (size_t term = 0; term < terms; term++) {
@@ -59,8 +57,8 @@ sl_status sl_inducing_add(const sl_process *process, const sl_posterior *centres
                           size_t count, double *sums, sl_error *error) {
   sl_pool scratch = {0};
   const expansion all = {process, centres, term_offsets(centres, &scratch)};
-  const sl_sweep sweep = {add_block, &all, (SL_PLACE_ROWS + centres->count + 2) * SL_SWEEP_BLOCK,
-                          sl_inducing_size(centres)};
+  const size_t work_rows = 2 * centres->count + 2 + process->axis_count * SL_PLACE_ROWS;
+  const sl_sweep sweep = {add_block, &all, work_rows * SL_SWEEP_BLOCK, sl_inducing_size(centres)};
   const sl_status status = scratch.failed
                                ? sl_out_of_memory(error)
                                : sl_sweep_rows(&sweep, first, count, centres->job, sums, error);
@@ -69,8 +67,9 @@ sl_status sl_inducing_add(const sl_process *process, const sl_posterior *centres
 }
 
 /* The mean is eliminated, so that the equations fit the room of `factor`. */
-static bool solve_with_ridge(sl_posterior *centres, const double *sums, double nugget,
+static bool solve_with_ridge(const sl_process *process, sl_posterior *centres, const double *sums,
                              double ridge) {
+  const double nugget = sl_process_nugget(process), diagonal = sl_process_diagonal(process);
   const size_t count = centres->count, size = count + 2;
   const double *totals = sums + count * size, *moments = totals + size, weight = totals[count];
   for (size_t row = 0; row < count; row++) {
@@ -78,7 +77,7 @@ static bool solve_with_ridge(sl_posterior *centres, const double *sums, double n
     sl_vector_affine(row + 1, 0, -totals[row] / weight, totals, equation);
     sl_vector_add_scaled(row + 1, 1, sums + row * size, equation);
     sl_vector_add_scaled(row, nugget, centres->product + row * centres->stride, equation);
-    equation[row] += nugget + ridge;
+    equation[row] += nugget * diagonal + ridge;
     centres->coefficients[row] = moments[row] - totals[row] * moments[count] / weight;
   }
   if (!sl_cholesky(count, centres->factor, centres->stride))
@@ -98,7 +97,7 @@ sl_status sl_inducing_solve(const sl_process *process, sl_posterior *centres, co
   for (size_t tries = 0; tries < MOST_RIDGES; tries++, ridge *= 10) {
     if (sl_job_cancelled(centres->job))
       return sl_fail(error, SL_CANCELLED, "interrupted");
-    if (!solve_with_ridge(centres, sums, nugget, ridge) ||
+    if (!solve_with_ridge(process, centres, sums, ridge) ||
         !(sl_posterior_rounding(centres, centres->coefficients) <= most_rounding))
       continue;
     sl_pool scratch = {0};

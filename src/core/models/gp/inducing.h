@@ -3,7 +3,7 @@
 #ifndef SL_GP_INDUCING_H
 #define SL_GP_INDUCING_H
 
-#include "core/models/gp/process.h"
+#include "core/models/gp/posterior.h"
 
 /* How many numbers the sums take. */
 size_t sl_inducing_size(const sl_posterior *centres);

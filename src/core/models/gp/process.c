@@ -1,255 +1,68 @@
-/* With P = K^-1 - K^-1 1 1' K^-1 / (1' K^-1 1), a = P y and the variance s = y' a / (n - 1):
-
-     2 cost = (n - 1) log s + log det K + log (1' K^-1 1)
-     2 d cost = trace (P dK) - a' dK a / s                                                      */
 #include "core/models/gp/process.h"
 
-#include "core/base/kernel.h"
-#include "core/base/linalg.h"
 #include "core/base/vector.h"
 
-#include <float.h>
 #include <string.h>
 
-enum { LANES = 8, BAND = 16, SAMPLED_TERMS = 16 };
-
-static size_t whole_vectors(size_t count) {
-  return LANES * sl_blocks(count, LANES);
+void sl_process_copy(const sl_process *from, sl_process *to) {
+  sl_gp_axis *room = to->axes;
+  *to = *from;
+  to->axes = memcpy(room, from->axes, from->axis_count * sizeof *room);
 }
 
-/* An odd number of vectors, so that rows do not compete for the same cache lines. */
-static size_t stride_for(size_t count) {
-  return LANES * (sl_blocks(count, LANES) | 1);
+void sl_process_close_gaps(sl_process *process) {
+  size_t count = 0, last = SL_MOST_PARTS;
+  for (sl_gp_axis *axis = process->axes; axis < process->axes + process->axis_count; axis++) {
+    if (axis->part != last)
+      process->amplitudes[count++] = process->amplitudes[axis->part];
+    last = axis->part;
+    axis->part = count - 1;
+  }
+  process->part_count = count;
+}
+
+double sl_process_diagonal(const sl_process *process) {
+  double sum = 0;
+  for (size_t part = 0; part < process->part_count; part++)
+    sum += exp(process->amplitudes[part]);
+  return sum;
 }
 
 size_t sl_process_size(const sl_process *process) {
-  size_t size = 1;
+  size_t size = process->part_count + 1;
   for (size_t axis = 0; axis < process->axis_count; axis++)
     size += process->axes[axis].learnt;
   return size;
 }
 
-void sl_place_runs(const sl_runs *runs, const sl_gp_axis *axis, size_t first, size_t count,
+void sl_place_runs(const sl_process *process, const sl_runs *runs, size_t first, size_t count,
                    sl_places places) {
-  sl_runs_gather(runs, axis->input, first, count, places.values);
-  sl_gp_axis_place(axis, count, places);
-}
-
-sl_posterior sl_posterior_room(const sl_runs *runs, size_t count, size_t axis_count,
-                               const sl_job *job, sl_pool *pool) {
-  const size_t stride = stride_for(count);
-  return (sl_posterior){.runs = runs,
-                        .job = job,
-                        .coefficients = SL_ALLOC(pool, double, stride),
-                        .places = SL_ALLOC(pool, double, axis_count *SL_PLACE_ROWS *stride),
-                        .product = SL_ALLOC(pool, double, count *stride),
-                        .factor = SL_ALLOC(pool, double, count *stride),
-                        .ones = SL_ALLOC(pool, double, stride),
-                        .residuals = SL_ALLOC(pool, double, stride)};
-}
-
-sl_places sl_posterior_places(const sl_posterior *fit, size_t axis) {
-  return (sl_places){fit->places + axis * SL_PLACE_ROWS * fit->stride, fit->stride};
-}
-
-typedef struct {
-  const sl_process *process;
-  const sl_posterior *fit;
-  double *images; /* dK a, for each learnt number */
-  double *traces; /* trace (P dK) */
-} pass;
-
-static sl_status fill_band(void *context, size_t band, sl_pool *scratch, sl_error *error) {
-  (void)scratch, (void)error;
-  const pass *all = context;
-  const sl_posterior *fit = all->fit;
-  const size_t first = band * BAND, end = sl_min(first + BAND, fit->count);
-  const size_t width = whole_vectors(end);
-  for (size_t row = first; row < end; row++)
-    sl_vector_fill(width, 1, fit->product + row * fit->stride);
-  for (size_t axis = 0; axis < all->process->axis_count; axis++) {
-    const sl_places places = sl_posterior_places(fit, axis);
-    sl_gp_axis_multiply(&all->process->axes[axis], end - first, sl_places_from(places, first),
-                        width, places, fit->product + first * fit->stride, fit->stride);
+  for (size_t axis = 0; axis < process->axis_count; axis++) {
+    const sl_places own = sl_places_of(places, axis);
+    sl_runs_gather(runs, process->axes[axis].input, first, count, own.values);
+    sl_gp_axis_place(&process->axes[axis], count, own);
   }
-  for (size_t row = first; row < end; row++)
-    sl_vector_fill(width - row, 0, fit->product + row * fit->stride + row);
-  return SL_OK;
 }
 
-void sl_recondition(const sl_process *process, sl_posterior *fit) {
-  const size_t count = fit->count, stride = fit->stride;
-  const double nugget = sl_process_nugget(process);
-  for (size_t row = 0; row < count; row++) {
-    memcpy(fit->factor + row * stride, fit->product + row * stride,
-           whole_vectors(row + 1) * sizeof(double));
-    fit->factor[row * stride + row] = 1 + nugget / fit->runs->weights[row];
-  }
-  fit->cost = INFINITY;
-  if (!sl_cholesky(count, fit->factor, stride))
-    return;
-  sl_vector_fill(count, 1, fit->ones);
-  memcpy(fit->residuals, fit->runs->y, count * sizeof(double));
-  sl_solve_lower(count, fit->factor, stride, 1, fit->ones);
-  sl_solve_lower(count, fit->factor, stride, 1, fit->residuals);
-  const double precision = sl_vector_dot(count, fit->ones, fit->ones);
-  fit->mean = sl_vector_dot(count, fit->ones, fit->residuals) / precision;
-  sl_vector_add_scaled(count, -fit->mean, fit->ones, fit->residuals);
-  const double freedom = fmax((double)count - 1, 1);
-  fit->variance = fmax(sl_vector_dot(count, fit->residuals, fit->residuals) / freedom, 1e-30);
-  memcpy(fit->coefficients, fit->residuals, count * sizeof(double));
-  sl_solve_upper(count, fit->factor, stride, 1, fit->coefficients);
-  fit->cost = (freedom * log(fit->variance) + sl_cholesky_log_det(count, fit->factor, stride) +
-               log(precision)) /
-              2;
-}
-
-sl_status sl_condition(const sl_process *process, size_t count, sl_posterior *fit,
-                       sl_error *error) {
-  fit->count = count;
-  fit->stride = stride_for(count);
-  memset(fit->places, 0, process->axis_count * SL_PLACE_ROWS * fit->stride * sizeof(double));
+void sl_part_kernel(const sl_process *process, size_t part, sl_pairs pairs, double *out,
+                    size_t stride) {
+  const double amplitude = exp(process->amplitudes[part]);
+  for (size_t i = 0; i < pairs.a_count; i++)
+    sl_vector_fill(pairs.b_count, amplitude, out + i * stride);
   for (size_t axis = 0; axis < process->axis_count; axis++)
-    sl_place_runs(fit->runs, &process->axes[axis], 0, count, sl_posterior_places(fit, axis));
-  pass all = {.process = process, .fit = fit};
-  if (sl_parallel(fit->job, sl_blocks(count, BAND), fill_band, &all, error) != SL_OK)
-    return error->status;
-  sl_recondition(process, fit);
-  return SL_OK;
+    if (process->axes[axis].part == part)
+      sl_gp_axis_multiply(&process->axes[axis], pairs.a_count, sl_places_of(pairs.a, axis),
+                          pairs.b_count, sl_places_of(pairs.b, axis), out, stride);
 }
 
-double sl_posterior_rounding(const sl_posterior *fit, const double *coefficients) {
-  const size_t sampled = sl_min(SAMPLED_TERMS, fit->count / 2);
-  double term_variance = 0, total = 0;
-  for (size_t row = fit->count - sampled; row < fit->count; row++)
-    term_variance += sl_vector_variance(row, fit->product + row * fit->stride) / (double)sampled;
-  for (size_t row = 0; row < fit->count; row++)
-    total += fabs(coefficients[row]);
-  return DBL_EPSILON * total * total * term_variance;
-}
-
-/* Leaves K^-1 1 / sqrt(1' K^-1 1) in `out`: P is K^-1 less its outer square. */
-static void mean_direction(const sl_posterior *fit, double *out) {
-  sl_vector_affine(fit->count, 0, 1 / sqrt(sl_vector_dot(fit->count, fit->ones, fit->ones)),
-                   fit->ones, out);
-  sl_solve_upper(fit->count, fit->factor, fit->stride, 1, out);
-}
-
-/* Adds one row of the lower triangle of each dK, and its mirror image. */
-SL_KERNEL(add_row,
-          (const sl_posterior *fit, size_t row, size_t traits, const double *changes,
-           double *images, double *traces),
-          (fit, row, traits, changes, images, traces)) {
-  const size_t width = whole_vectors(row);
-  const double *projection = fit->factor + row * fit->stride, *a = fit->coefficients, own = a[row];
-  for (size_t trait = 0; trait < traits; trait++, changes += fit->stride, images += fit->stride) {
-    double trace[LANES] = {0}, image[LANES] = {0};
-    for (size_t first = 0; first < width; first += LANES)
-#pragma omp simd
-      for (size_t lane = 0; lane < LANES; lane++) {
-        const double change = changes[first + lane];
-        trace[lane] += change * projection[first + lane];
-        image[lane] += change * a[first + lane];
-        images[first + lane] += change * own;
-      }
-    traces[trait] += 2 * (((trace[0] + trace[4]) + (trace[2] + trace[6])) +
-                          ((trace[1] + trace[5]) + (trace[3] + trace[7])));
-    images[row] += ((image[0] + image[4]) + (image[2] + image[6])) +
-                   ((image[1] + image[5]) + (image[3] + image[7]));
+void sl_process_kernel(const sl_process *process, sl_pairs pairs, double *work, double *out,
+                       size_t stride) {
+  for (size_t i = 0; i < pairs.a_count && process->part_count == 0; i++)
+    sl_vector_fill(pairs.b_count, 0, out + i * stride);
+  for (size_t part = 0; part < process->part_count; part++) {
+    sl_part_kernel(process, part, pairs, part == 0 ? out : work,
+                   part == 0 ? stride : pairs.b_count);
+    for (size_t i = 0; i < pairs.a_count && part > 0; i++)
+      sl_vector_add_scaled(pairs.b_count, 1, work + i * pairs.b_count, out + i * stride);
   }
-}
-
-static sl_status differentiate_axis(void *context, size_t which, sl_pool *scratch,
-                                    sl_error *error) {
-  const pass *all = context;
-  const sl_posterior *fit = all->fit;
-  const sl_gp_axis *axis = &all->process->axes[which];
-  double *changes = SL_ALLOC(scratch, double, SL_TRAITS * fit->stride);
-  if (!changes)
-    return sl_out_of_memory(error);
-  size_t offset = 0;
-  for (size_t before = 0; before < which; before++)
-    offset += all->process->axes[before].learnt;
-  const sl_mixture mixture = sl_gp_axis_mixture(axis);
-  double traces[SL_TRAITS] = {0};
-  for (size_t row = 1; row < fit->count; row++) {
-    sl_gp_axis_differentiate(axis, &mixture, sl_posterior_places(fit, which), row,
-                             whole_vectors(row), fit->product + row * fit->stride, changes);
-    add_row(fit, row, axis->learnt, changes, all->images + offset * fit->stride, traces);
-  }
-  memcpy(all->traces + offset, traces, axis->learnt * sizeof *traces);
-  return SL_OK;
-}
-
-static sl_status find_slopes(pass *all, sl_pool *scratch, double *information, sl_error *error) {
-  const sl_posterior *fit = all->fit;
-  const size_t count = fit->count, stride = fit->stride, size = sl_process_size(all->process);
-  all->images = SL_ALLOC(scratch, double, size *stride);
-  double *direction = SL_ALLOC(scratch, double, count);
-  double *projected = SL_ALLOC(scratch, double, size *count);
-  double *along = SL_ALLOC(scratch, double, size);
-  if (scratch->failed)
-    return sl_out_of_memory(error);
-  mean_direction(fit, direction);
-  sl_cholesky_invert(count, fit->factor, stride);
-  sl_add_column_products(count, 1, -1, direction, count, fit->factor, stride);
-  if (sl_parallel(fit->job, all->process->axis_count, differentiate_axis, all, error) != SL_OK)
-    return error->status;
-  double *gradient = all->traces;
-  gradient[size - 1] = 0;
-  for (size_t row = 0; row < count; row++) {
-    const double change = exp(all->process->noise) / fit->runs->weights[row];
-    gradient[size - 1] += change * fit->factor[row * stride + row];
-    all->images[(size - 1) * stride + row] = change * fit->coefficients[row];
-  }
-  for (size_t i = 0; i < size; i++) {
-    along[i] = sl_vector_dot(count, all->images + i * stride, fit->coefficients) / fit->variance;
-    gradient[i] = (gradient[i] - along[i]) / 2;
-  }
-
-  /* (dK a)' P (dK a) / 2 s, less the part that the variance takes up. */
-  sl_add_symmetric_product(size, count, all->images, stride, fit->factor, stride, projected);
-  sl_vector_fill(size * size, 0, information);
-  sl_add_product(size, size, count, 0.5 / fit->variance, (sl_matrix){all->images, stride, false},
-                 (sl_matrix){projected, count, true}, information, size);
-  sl_add_column_products(size, 1, -0.5 / fmax((double)count - 1, 1), along, size, information,
-                         size);
-  return SL_OK;
-}
-
-sl_status sl_posterior_slopes(const sl_process *process, sl_posterior *fit, double *gradient,
-                              double *information, sl_error *error) {
-  pass all = {.process = process, .fit = fit};
-  all.traces = gradient;
-  sl_pool scratch = {0};
-  const sl_status status = find_slopes(&all, &scratch, information, error);
-  sl_pool_free(&scratch);
-  return status;
-}
-
-/* Dubrule (1983): the residual is a / diag P. */
-void sl_posterior_leave_one_out(sl_posterior *fit, double *predictions) {
-  double *diagonal = predictions;
-  mean_direction(fit, diagonal);
-  sl_invert_lower(fit->count, fit->factor, fit->stride);
-  for (size_t row = 0; row < fit->count; row++) {
-    const double *inverse = fit->factor + row * fit->stride;
-    diagonal[row] *= -diagonal[row];
-    for (size_t i = 0; i <= row; i++)
-      diagonal[i] += inverse[i] * inverse[i];
-  }
-  for (size_t row = 0; row < fit->count; row++)
-    predictions[row] =
-        fit->runs->y[row] - (fit->count > 1 ? fit->coefficients[row] / diagonal[row] : 0);
-}
-
-double sl_posterior_freedom(const sl_process *process, sl_posterior *fit) {
-  sl_invert_lower(fit->count, fit->factor, fit->stride);
-  double trace = 0;
-  for (size_t row = 0; row < fit->count; row++) {
-    const double *inverse = fit->factor + row * fit->stride;
-    for (size_t i = 0; i <= row; i++)
-      trace += inverse[i] * inverse[i] / fit->runs->weights[i];
-  }
-  return (double)fit->count - sl_process_nugget(process) * trace;
 }

@@ -1,5 +1,5 @@
-/* A Gaussian process with an unknown mean and variance, and its likelihood on the first few runs.
-   Its correlation is K = the product of its axes' kernels + nugget / weight on the diagonal. */
+/* A Gaussian process with an unknown mean and variance. Its kernel is a sum of parts, each an
+   amplitude times the product of its axes' kernels. */
 #ifndef SL_GP_PROCESS_H
 #define SL_GP_PROCESS_H
 
@@ -8,62 +8,52 @@
 
 #include <math.h>
 
+enum { SL_MOST_PARTS = 8 };
+
 typedef struct {
-  size_t axis_count;
-  sl_gp_axis *axes;
-  double noise;        /* learnt */
-  double least_nugget; /* keeps the coefficients small enough for exact indices */
+  size_t axis_count, part_count;
+  sl_gp_axis *axes;                 /* in the order of their parts, none of which is empty */
+  double amplitudes[SL_MOST_PARTS]; /* as logarithms */
+  double noise;                     /* likewise */
+  double least_nugget;              /* keeps the coefficients small enough for exact indices */
 } sl_process;
+
+/* Copies into the room that `to` has for axes. */
+void sl_process_copy(const sl_process *from, sl_process *to);
+
+/* Renumbers the parts, after axes have been removed. */
+void sl_process_close_gaps(sl_process *process);
+
+/* The kernel between a point and itself. */
+double sl_process_diagonal(const sl_process *process);
 
 static inline double sl_process_nugget(const sl_process *process) {
   return process->least_nugget + exp(process->noise);
 }
 
-/* How many numbers the search may change: each axis's learnt traits in turn, then the noise. */
+/* How many numbers the search may change: each axis's learnt traits, the amplitudes, the noise. */
 size_t sl_process_size(const sl_process *process);
 
-/* The places of runs first .. first + count - 1 on one axis. */
-void sl_place_runs(const sl_runs *runs, const sl_gp_axis *axis, size_t first, size_t count,
+/* The places of one axis, among those of all the axes in turn. */
+static inline sl_places sl_places_of(sl_places all, size_t axis) {
+  return (sl_places){all.values + axis * SL_PLACE_ROWS * all.stride, all.stride};
+}
+
+/* The places of runs first .. first + count - 1, on all the axes. */
+void sl_place_runs(const sl_process *process, const sl_runs *runs, size_t first, size_t count,
                    sl_places places);
 
-/* A process conditioned on the first `count` runs. */
 typedef struct {
-  const sl_runs *runs;
-  const sl_job *job;
-  size_t count, stride;
-  double cost; /* minus the restricted log likelihood at the best variance; infinite if singular */
-  double mean, variance;
-  double *coefficients; /* K^-1 (y - mean) */
+  size_t a_count, b_count;
+  sl_places a, b;
+} sl_pairs;
 
-  double *places;           /* of each axis in turn */
-  double *product;          /* K below the diagonal, and zeros from there to a whole vector */
-  double *factor;           /* L, where K = L L' */
-  double *ones, *residuals; /* L^-1 1 and L^-1 (y - mean) */
-} sl_posterior;
+/* out[i * stride + j] = the kernel between a[i] and b[j]. `work` holds a_count * b_count. */
+void sl_process_kernel(const sl_process *process, sl_pairs pairs, double *work, double *out,
+                       size_t stride);
 
-/* Room for up to `count` runs and `axis_count` axes. The pool may fail. */
-sl_posterior sl_posterior_room(const sl_runs *runs, size_t count, size_t axis_count,
-                               const sl_job *job, sl_pool *pool);
-
-sl_places sl_posterior_places(const sl_posterior *fit, size_t axis);
-
-sl_status sl_condition(const sl_process *process, size_t count, sl_posterior *fit, sl_error *error);
-
-/* Conditions again, when only the nugget has changed. */
-void sl_recondition(const sl_process *process, sl_posterior *fit);
-
-/* About the relative error of a sum over all pairs of terms, as the index engine takes. */
-double sl_posterior_rounding(const sl_posterior *fit, const double *coefficients);
-
-/* The gradient of the cost, and the lower triangle of the average information matrix (Gilmour,
-   Thompson and Cullis, 1995), which stands in for its Hessian. This uses up `factor`. */
-sl_status sl_posterior_slopes(const sl_process *process, sl_posterior *fit, double *gradient,
-                              double *information, sl_error *error);
-
-/* Each run's prediction from all the others. This too uses up `factor`. */
-void sl_posterior_leave_one_out(sl_posterior *fit, double *predictions);
-
-/* The trace of the matrix that takes y to the fitted values. This too uses up `factor`. */
-double sl_posterior_freedom(const sl_process *process, sl_posterior *fit);
+/* Likewise for one part, with its amplitude. */
+void sl_part_kernel(const sl_process *process, size_t part, sl_pairs pairs, double *out,
+                    size_t stride);
 
 #endif

@@ -5,27 +5,25 @@
 
 #include <string.h>
 
-/* A trait is normal about a value that all axes share, which is normal about `centre`. */
+/* A number is normal about a value that all axes share, which is normal about `centre`. */
 typedef struct {
   double centre, shared, own;
-  double least, most;
+  double least, most, longest_step;
 } prior;
 
 static prior prior_of(size_t trait) {
-  const prior priors[] = {[SL_SHARE] = {-1, 3, 2.5, -25, 8}, [SL_RATE] = {0.5, 1, 0.7, -4, 4},
-                          [SL_MATERN5] = {-2, 4, 2, -25, 8}, [SL_MATERN3] = {-4, 4, 2, -25, 8},
-                          [SL_MATERN1] = {-8, 4, 2, -30, 8}, [SL_FIRST_BEND] = {0, 0, 0.3, -4, 4}};
-  prior own = priors[sl_min(trait, SL_FIRST_BEND)];
-  if (trait > SL_FIRST_BEND)
-    own.own = 0.15;
-  return own;
+  const prior priors[] = {
+      [SL_SHARE] = {-1, 3, 2.5, -25, 8, 2},          [SL_RATE] = {0.7, 1, 0.7, -4, 4, 1},
+      [SL_MATERN5] = {-1.5, 4, 1.5, -25, 8, 2},      [SL_MATERN3] = {-2.5, 4, 1.5, -25, 8, 2},
+      [SL_MATERN1] = {-8, 4, 1.5, -30, 8, 2},        [SL_FIRST_BEND] = {0, 0, 0.3, -4, 4, 0.4},
+      [SL_FIRST_BEND + 1] = {0, 0, 0.15, -4, 4, 0.4}};
+  return priors[sl_min(trait, SL_FIRST_BEND + 1)];
 }
 
-static const prior NOISE = {-7, 0, 6, -30, 8};
+static const prior AMPLITUDE = {0, 0, 3, -25, 8, 2}, NOISE = {-7, 0, 6, -30, 8, 2};
 
 enum { MOST_TRIES = 5, SETTLING_STEPS = 3, FEW_VALUES = 5, FEW_AXES = 20, MOST_DETAILED = 40 };
 
-#define LONGEST_STEP 2
 #define LEAST_DAMPING 0.02
 #define IDLE 0.05
 #define BUSY 1
@@ -36,14 +34,34 @@ void sl_gp_axis_guess(sl_gp_axis *axis, double explained, size_t axis_count) {
   axis->traits[SL_SHARE] = log(1 * explained + 2 / (double)axis_count);
 }
 
+/* The prior of each learnt number in turn, and where the process keeps it. */
+typedef struct {
+  double *value;
+  prior law;
+} unknown;
+
+static void list_unknowns(sl_process *process, unknown *list) {
+  for (sl_gp_axis *axis = process->axes; axis < process->axes + process->axis_count; axis++)
+    for (size_t trait = 0; trait < axis->learnt; trait++)
+      *list++ = (unknown){&axis->traits[trait], prior_of(trait)};
+  for (size_t part = 0; part < process->part_count; part++)
+    *list++ = (unknown){&process->amplitudes[part], AMPLITUDE};
+  *list = (unknown){&process->noise, NOISE};
+}
+
 /* Minus the log prior. Given a gradient and a Hessian, this adds its own to them. */
 static double prior_cost(const sl_process *process, double *gradient, double *hessian) {
-  const size_t size = sl_process_size(process);
-  const double noise = (process->noise - NOISE.centre) / NOISE.own;
-  double cost = noise * noise / 2;
-  if (gradient) {
-    gradient[size - 1] += noise / NOISE.own;
-    hessian[size * size - 1] += 1 / (NOISE.own * NOISE.own);
+  const size_t size = sl_process_size(process), parts = process->part_count;
+  double cost = 0;
+  for (size_t part = 0, i = size - 1 - parts; i < size; part++, i++) {
+    const prior law = part < parts ? AMPLITUDE : NOISE;
+    const double z =
+        ((part < parts ? process->amplitudes[part] : process->noise) - law.centre) / law.own;
+    cost += z * z / 2;
+    if (gradient) {
+      gradient[i] += z / law.own;
+      hessian[i * size + i] += 1 / (law.own * law.own);
+    }
   }
   const sl_gp_axis *axes = process->axes, *end = axes + process->axis_count;
   for (size_t trait = 0; trait < SL_TRAITS; trait++) {
@@ -74,34 +92,35 @@ static double prior_cost(const sl_process *process, double *gradient, double *he
   return cost;
 }
 
-typedef struct {
-  size_t size;
-  double *gradient, *hessian, *factor, *step;
-  double *activity; /* each axis's information on its share: about half its degrees of freedom */
-  sl_process from;
-} quadratic;
-
-static double moved(double value, double step, prior law) {
-  return fmin(fmax(value + fmin(fmax(step, -LONGEST_STEP), LONGEST_STEP), law.least), law.most);
+double sl_gp_search_cost(const sl_gp_search *search) {
+  return search->fit->cost + 1 * prior_cost(search->process, NULL, NULL) +
+         1 * (double)search->process->axis_count;
 }
 
-/* Moves the process from `local->from` by the damped Newton step. */
-static bool propose(const quadratic *local, double damping, sl_process *process) {
+/* The cost near the point that a step starts from. */
+typedef struct {
+  size_t size;
+  unknown *unknowns;
+  double *from, *gradient, *hessian, *factor, *step;
+} quadratic;
+
+/* Moves the unknowns by the damped Newton step. Returns the fall in cost that it promises. */
+static double propose(const quadratic *local, double damping) {
   const size_t size = local->size;
   memcpy(local->factor, local->hessian, size * size * sizeof(double));
   for (size_t i = 0; i < size; i++)
-    local->factor[i * size + i] += damping * (1 + 0.02 * local->hessian[i * size + i]);
+    local->factor[i * size + i] += damping * (pow(local->unknowns[i].law.longest_step / 2, -2) +
+                                              0.02 * local->hessian[i * size + i]);
   if (!sl_cholesky(size, local->factor, size))
-    return false;
+    return NAN;
   sl_vector_affine(size, 0, -1, local->gradient, local->step);
   sl_cholesky_solve(size, local->factor, size, 1, local->step);
-  const double *step = local->step;
-  for (size_t axis = 0; axis < process->axis_count; axis++)
-    for (size_t trait = 0; trait < process->axes[axis].learnt; trait++)
-      process->axes[axis].traits[trait] =
-          moved(local->from.axes[axis].traits[trait], *step++, prior_of(trait));
-  process->noise = moved(local->from.noise, *step, NOISE);
-  return true;
+  for (size_t i = 0; i < size; i++) {
+    const prior law = local->unknowns[i].law;
+    const double step = fmin(fmax(local->step[i], -law.longest_step), law.longest_step);
+    *local->unknowns[i].value = fmin(fmax(local->from[i] + step, law.least), law.most);
+  }
+  return -sl_vector_dot(size, local->gradient, local->step) / 2;
 }
 
 static sl_status descend(sl_gp_search *search, const quadratic *local, double cost, double *gain,
@@ -109,21 +128,23 @@ static sl_status descend(sl_gp_search *search, const quadratic *local, double co
   sl_process *process = search->process;
   sl_posterior *fit = search->fit;
   for (size_t tries = 0; tries < MOST_TRIES; tries++, search->damping = 4 * search->damping + 0.5) {
-    if (!propose(local, search->damping, process))
+    const double promised = propose(local, search->damping);
+    if (isnan(promised))
       continue;
     if (sl_condition(process, fit->count, fit, error) != SL_OK)
       return error->status;
-    *gain = cost - fit->cost - prior_cost(process, NULL, NULL);
-    const double expected = -sl_vector_dot(local->size, local->gradient, local->step) / 2;
-    if (*gain > 0) {
-      const double change = *gain > 0.6 * expected ? 0.3 : *gain > 0.25 * expected ? 1 : 2.5;
+    const double fall = cost - fit->cost - prior_cost(process, NULL, NULL);
+    if (fall > 0) {
+      const double change = fall > 0.6 * promised ? 0.3 : fall > 0.25 * promised ? 1 : 2.5;
       search->damping = fmax(change * search->damping, LEAST_DAMPING);
+      *gain = fmax(fall, promised / 4);
       return SL_OK;
     }
   }
   *gain = 0;
-  memcpy(process->axes, local->from.axes, process->axis_count * sizeof *process->axes);
-  process->noise = local->from.noise;
+  search->damping = 1;
+  for (size_t i = 0; i < local->size; i++)
+    *local->unknowns[i].value = local->from[i];
   return sl_condition(process, fit->count, fit, error);
 }
 
@@ -137,7 +158,7 @@ static sl_status revise_axes(sl_gp_search *search, const double *activity, bool 
     detailed += process->axes[i].learnt == SL_TRAITS;
   for (size_t i = 0; i < count; i++) {
     sl_gp_axis axis = process->axes[i];
-    if (may_drop && activity[i] < IDLE && !search->evident[axis.input])
+    if (may_drop && activity[i] < IDLE && (!search->evident[axis.input] || process->part_count > 1))
       continue;
     if (search->steps >= SETTLING_STEPS && activity[i] > BUSY && axis.learnt == SL_MATERN5 &&
         detailed < MOST_DETAILED && search->fit->runs->extents[axis.input].distinct > FEW_VALUES) {
@@ -148,6 +169,7 @@ static sl_status revise_axes(sl_gp_search *search, const double *activity, bool 
     process->axes[kept++] = axis;
   }
   process->axis_count = kept;
+  sl_process_close_gaps(process);
   return kept < count ? sl_condition(process, search->fit->count, search->fit, error) : SL_OK;
 }
 
@@ -161,27 +183,30 @@ static double activity_of(const sl_gp_axis *axis, const double *information, siz
 
 static sl_status take_step(sl_gp_search *search, bool all_runs, double *gain, sl_pool *scratch,
                            sl_error *error) {
-  const sl_process *process = search->process;
+  sl_process *process = search->process;
   const size_t size = sl_process_size(process);
-  quadratic local = {size,
-                     SL_ALLOC(scratch, double, size),
-                     SL_ALLOC(scratch, double, size *size),
-                     SL_ALLOC(scratch, double, size *size),
-                     SL_ALLOC(scratch, double, size),
-                     SL_ALLOC(scratch, double, process->axis_count),
-                     *process};
-  local.from.axes = sl_pool_copy(scratch, process->axes, process->axis_count, sizeof(sl_gp_axis));
+  const quadratic local = {size,
+                           SL_ALLOC(scratch, unknown, size),
+                           SL_ALLOC(scratch, double, size),
+                           SL_ALLOC(scratch, double, size),
+                           SL_ALLOC(scratch, double, size *size),
+                           SL_ALLOC(scratch, double, size *size),
+                           SL_ALLOC(scratch, double, size)};
+  double *activity = SL_ALLOC(scratch, double, process->axis_count);
   if (scratch->failed)
     return sl_out_of_memory(error);
+  list_unknowns(process, local.unknowns);
+  for (size_t i = 0; i < size; i++)
+    local.from[i] = *local.unknowns[i].value;
   if (sl_posterior_slopes(process, search->fit, local.gradient, local.hessian, error) != SL_OK)
     return error->status;
   for (size_t axis = 0, i = 0; axis < process->axis_count; i += process->axes[axis++].learnt)
-    local.activity[axis] = activity_of(&process->axes[axis], local.hessian + i * size + i, size);
+    activity[axis] = activity_of(&process->axes[axis], local.hessian + i * size + i, size);
   const double cost = search->fit->cost + prior_cost(process, local.gradient, local.hessian);
   if (descend(search, &local, cost, gain, error) != SL_OK)
     return error->status;
   search->steps++;
-  return revise_axes(search, local.activity, all_runs, gain, error);
+  return revise_axes(search, activity, all_runs, gain, error);
 }
 
 sl_status sl_gp_search_step(sl_gp_search *search, bool all_runs, double *gain, sl_error *error) {

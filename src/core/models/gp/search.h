@@ -4,7 +4,7 @@
 #ifndef SL_GP_SEARCH_H
 #define SL_GP_SEARCH_H
 
-#include "core/models/gp/process.h"
+#include "core/models/gp/posterior.h"
 
 typedef struct {
   sl_process *process;
@@ -22,5 +22,8 @@ void sl_gp_axis_guess(sl_gp_axis *axis, double explained, size_t axis_count);
    new one. `gain` is the fall in cost. With `all_runs`, no more runs will come to speak for an
    axis, so it is dropped sooner. */
 sl_status sl_gp_search_step(sl_gp_search *search, bool all_runs, double *gain, sl_error *error);
+
+/* What the search has reached, for comparing processes on the same runs. */
+double sl_gp_search_cost(const sl_gp_search *search);
 
 #endif

@@ -20,40 +20,39 @@ static sl_products *assemble(const sl_process *process, const sl_posterior *fit,
                              sl_error *error) {
   const sl_runs *runs = fit->runs;
   const sl_inputs *inputs = runs->data->inputs;
-  const size_t width = process->axis_count, count = width > 0 ? fit->count : 0;
+  const size_t count = fit->count, width = count > 0 ? process->axis_count : 0;
   const sl_basis **bases = SL_ALLOC(scratch, const sl_basis *, width);
   size_t *input_of_basis = SL_ALLOC(scratch, size_t, width);
-  size_t *starts = SL_ALLOC(scratch, size_t, count + 1);
+  size_t *starts = SL_ALLOC(scratch, size_t, process->part_count * count + 1);
   sl_factor *factors = SL_ALLOC(scratch, sl_factor, count * width);
-  double *coefficients = SL_ALLOC(scratch, double, count);
-  double *centres = SL_ALLOC(scratch, double, count);
+  double *coefficients = SL_ALLOC(scratch, double, process->part_count *count);
+  double *centres = SL_ALLOC(scratch, double, count *width);
   sl_out_of_memory(error); /* unless a basis says otherwise */
   for (size_t b = 0; b < width && !scratch->failed; b++) {
     const sl_gp_axis *axis = &process->axes[b];
     input_of_basis[b] = axis->input;
-    sl_runs_gather(runs, axis->input, 0, count, centres);
+    sl_runs_gather(runs, axis->input, 0, count, centres + b * count);
     bases[b] = sl_pool_adopt(
         scratch, axis->categorical
                      ? level_basis(axis, inputs->laws[axis->input]->level_count, scratch, error)
-                     : sl_gp_axis_basis(axis, count, centres, error));
-    for (size_t term = 0; term < count; term++)
-      factors[term * width + b] =
-          (sl_factor){(uint32_t)b, axis->categorical ? (uint32_t)centres[term] : (uint32_t)term};
+                     : sl_gp_axis_basis(axis, count, centres + b * count, error));
   }
   if (scratch->failed)
     return NULL;
-  for (size_t term = 0; term < count; term++) {
-    coefficients[term] = runs->deviation * fit->coefficients[term];
-    starts[term + 1] = starts[term] + width;
-  }
-  const sl_terms terms = {runs->mean + runs->deviation * fit->mean,
-                          width,
-                          bases,
-                          input_of_basis,
-                          count,
-                          coefficients,
-                          starts,
-                          factors};
+  size_t term = 0, used = 0;
+  for (size_t part = 0; part < process->part_count; part++)
+    for (uint32_t run = 0; run < count; run++) {
+      for (uint32_t b = 0; b < width; b++)
+        if (process->axes[b].part == part)
+          factors[used++] = (sl_factor){
+              b, process->axes[b].categorical ? (uint32_t)centres[b * count + run] : run};
+      coefficients[term] =
+          runs->deviation * exp(process->amplitudes[part]) * fit->coefficients[run];
+      starts[++term] = used;
+    }
+  const double intercept = runs->mean + runs->deviation * fit->mean;
+  const sl_terms terms = {intercept, width,        bases,  input_of_basis,
+                          term,      coefficients, starts, factors};
   return sl_products_new(inputs, &terms, error);
 }
 

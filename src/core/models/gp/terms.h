@@ -1,10 +1,10 @@
 #ifndef SL_GP_TERMS_H
 #define SL_GP_TERMS_H
 
-#include "core/models/gp/process.h"
+#include "core/models/gp/posterior.h"
 #include "core/models/products.h"
 
-/* The posterior mean as a model of the output: one term for each run that `fit` is centred on. */
+/* The posterior mean as a model of the output: a term for each part and each run of `fit`. */
 sl_products *sl_posterior_model(const sl_process *process, const sl_posterior *fit,
                                 sl_error *error);
 
