@@ -15,7 +15,7 @@ enum {
   SURPLUS = 6
 };
 
-#define LEAST_BAR 3
+#define LEAST_BAR 2.2
 #define GAP_BAR 2.5
 #define ORPHAN_BAR 7
 #define NEW_INPUT_BAR 1.5

@@ -143,7 +143,7 @@ static sl_status end_search(chaos_job *self, sl_error *error) {
 static sl_status grow(chaos_job *self, sl_pool *scratch, sl_error *error) {
   const sl_chaos_space *space = self->space;
   const size_t starting = self->fit.count, rows = space->rows;
-  size_t added = (size_t)(40 + 0.7 * (double)starting);
+  size_t added = (size_t)(80 + 0.6 * (double)starting);
   sl_chaos_term *terms = SL_ALLOC(scratch, sl_chaos_term, starting + added);
   double *bars = SL_ALLOC(scratch, double, starting + added);
   if (scratch->failed)
