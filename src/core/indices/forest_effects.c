@@ -66,7 +66,7 @@ static chance over(chance of, double mass) {
 }
 
 static size_t input_of(const traversal *at, uint32_t node) {
-  return (size_t)sl_link_column(&at->forest->layout, at->tree->links[node]) - 1;
+  return (size_t)sl_link_column(&at->forest->layout, at->tree->nodes[node].link) - 1;
 }
 
 /* Narrows the box to one child of the split, and returns that child. */
@@ -78,13 +78,13 @@ static uint32_t enter_child(traversal *at, const frame *split) {
   *(split->on_right ? &own->low : &own->high) = split->middle;
   own->mass = fmax(own->high.below - own->low.below, 0);
   for (size_t level = 0; level < law->level_count; level++) {
-    const bool right = sl_set_has(at->tree->sets + at->tree->cuts[split->node], level);
+    const bool right = sl_set_has(at->tree->sets + at->tree->nodes[split->node].cut, level);
     own->barred[level] += split->on_right ? (right ? UINT32_MAX : 1) : right; /* modulo 2^32 */
   }
   for (size_t atom = 0; law->level_count > 0 && atom < law->atom_count; atom++)
     own->mass += own->barred[(size_t)law->atoms[atom]] ? 0 : sl_dist_atom_weight(law, atom);
   at->reach = times(split->others, own->mass);
-  return sl_link_left(&at->forest->layout, at->tree->links[split->node]) + split->on_right;
+  return sl_link_left(&at->forest->layout, at->tree->nodes[split->node].link) + split->on_right;
 }
 
 static void open_split(traversal *at, uint32_t node, frame *split) {
@@ -117,7 +117,7 @@ static double close_split(traversal *at, const frame *split, double right_mean) 
     *own->high.jump -= right;
   }
   for (size_t level = 0; level < sl_tree_levels(&at->forest->layout, input + 1); level++) {
-    const bool in_set = sl_set_has(at->tree->sets + at->tree->cuts[split->node], level);
+    const bool in_set = sl_set_has(at->tree->sets + at->tree->nodes[split->node].cut, level);
     own->barred[level] -= !in_set;
     own->by_level[level] += own->barred[level] ? 0 : in_set ? right : left;
   }
@@ -128,7 +128,7 @@ static double close_split(traversal *at, const frame *split, double right_mean) 
 static double traverse(traversal *at, frame *path) {
   size_t depth = 0;
   for (uint32_t node = 0;; node = enter_child(at, &path[depth - 1])) {
-    if (sl_link_column(&at->forest->layout, at->tree->links[node]) != 0) {
+    if (sl_link_column(&at->forest->layout, at->tree->nodes[node].link) != 0) {
       open_split(at, node, &path[depth++]);
       continue;
     }
@@ -148,8 +148,8 @@ static size_t depth_of(const sl_tree_layout *layout, const sl_tree *tree, sl_poo
   uint32_t *depths = SL_ALLOC(scratch, uint32_t, tree->count + 1);
   size_t most = 0;
   for (size_t node = 0; depths && node < tree->count; node++) {
-    const bool leaf = sl_link_column(layout, tree->links[node]) == 0;
-    const uint32_t left = sl_link_left(layout, tree->links[node]);
+    const bool leaf = sl_link_column(layout, tree->nodes[node].link) == 0;
+    const uint32_t left = sl_link_left(layout, tree->nodes[node].link);
     most = sl_max(most, depths[node]);
     depths[left] = depths[left + !leaf] = depths[node] + 1;
   }
@@ -199,7 +199,7 @@ static sl_status count_cuts(void *context, size_t index, sl_pool *scratch, sl_er
   if (!counts)
     return sl_out_of_memory(error);
   for (size_t node = 0; node < tree->count; node++)
-    counts[sl_link_column(&forest->layout, tree->links[node])]++;
+    counts[sl_link_column(&forest->layout, tree->nodes[node].link)]++;
   for (size_t input = 0; input < inputs; input++) {
     const size_t levels = sl_tree_levels(&forest->layout, input + 1);
     all->offsets[index * inputs + input] = levels > 0 ? levels : counts[input + 1];

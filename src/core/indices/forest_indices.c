@@ -28,17 +28,20 @@ typedef struct {
   double *main;  /* each group's sum of V_i */
   double all_main;
   size_t points, goal; /* in each replicate: so far, and at the next look at the intervals */
-  size_t block, sum_count;
+  size_t sum_count;
   double *sums; /* of each replicate, as sl_forest_sample lays them out */
   sl_forest_indices result;
 } indices_job;
 
+static size_t next_points(const indices_job *self) {
+  return sl_min(self->sampler.effects->forest->model.block_rows, self->goal - self->points);
+}
+
 static sl_status sample_replicate(void *context, size_t replicate, sl_pool *scratch,
                                   sl_error *error) {
   const indices_job *self = context;
-  return sl_forest_sample(&self->sampler, self->designs[replicate], self->points,
-                          sl_min(self->block, self->goal - self->points), &self->job, scratch,
-                          self->sums + replicate * self->sum_count, error);
+  return sl_forest_sample(&self->sampler, self->designs[replicate], self->points, next_points(self),
+                          &self->job, scratch, self->sums + replicate * self->sum_count, error);
 }
 
 static double mean_of(const indices_job *self, size_t replicate, size_t sum) {
@@ -102,7 +105,7 @@ static sl_status step(sl_job *job, sl_error *error) {
   indices_job *self = (indices_job *)job;
   if (sl_parallel(job, REPLICATES, sample_replicate, self, error) != SL_OK)
     return error->status;
-  self->points = sl_min(self->points + self->block, self->goal);
+  self->points += next_points(self);
   if (self->points < self->goal)
     return SL_OK;
   estimate(self);
@@ -162,7 +165,7 @@ sl_job *sl_forest_indices_start(const sl_forest_effects *effects,
   self->sizes = SL_ALLOC(pool, size_t, count);
   self->main = SL_ALLOC(pool, double, count);
   self->goal = SL_WALK_ROWS;
-  self->block = sl_forest_block_rows(forest->node_count / forest->tree_count, 32 * width);
+
   self->sum_count = 1 + 2 * count;
   self->sums = SL_ALLOC(pool, double, REPLICATES * self->sum_count);
   self->result = (sl_forest_indices){.count = count,

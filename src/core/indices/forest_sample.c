@@ -1,148 +1,188 @@
 #include "core/indices/forest_sample.h"
 
 #include "core/base/vector.h"
-#include "core/models/forest/walk.h"
+
+/* Up to this many groups, a prediction for each costs less than following their strays. */
+enum { FEW_GROUPS = 10 };
+
+enum { A, B };
 
 typedef struct {
   const sl_forest_sampler *sampler;
   const sl_forest *forest;
+  const sl_job *job;
+  sl_pool *scratch;
   size_t count;
-  uint64_t *keys;       /* of A, then B, for each pair */
-  double *residuals[2]; /* r(A) and r(B) */
-  double *main_changes; /* for each group, its main effects at B less those at A */
-  double *leaves;       /* the sum over the trees at A */
-  double *changes;      /* for each swap, that at C less that at A */
-  uint8_t *swap_of_column;
-  sl_walkers walkers, strays;
+  const double **columns[2];
+  double *residuals[2];
+  double *at_a;    /* f(A) */
+  double *changes; /* for each group, r(C) - r(A) */
 } block;
 
-/* Fills the keys of A or B, and starts its residuals at -(E f + the main effects). */
-static void draw_rows(block *self, const sl_design *design, size_t first, size_t which,
-                      double *const *columns, double *heights) {
+/* Draws A or B. Takes E f and the main effects from its residuals, and theirs from the changes. */
+static void draw_rows(const block *self, const sl_design *design, size_t first, size_t which,
+                      double *values, double *heights) {
   const sl_forest_sampler *sampler = self->sampler;
   const sl_inputs *inputs = self->forest->model.inputs;
-  const size_t count = self->count, width = self->forest->layout.width;
+  const size_t count = self->count;
   sl_vector_fill(count, -sampler->effects->mean, self->residuals[which]);
   for (size_t input = 0; input < inputs->count; input++) {
-    sl_design_fill(design, sampler->dimensions[input] + which, first, count, columns[input]);
-    sl_dist_quantiles(inputs->laws[input], count, columns[input]);
     const size_t group = sampler->groups.of_input[input];
-    if (which == 1 && !sampler->open[group] && !sampler->closed_too)
+    double *column = values + input * count;
+    self->columns[which][input] = column;
+    if (which == B && !sampler->open[group] && !sampler->closed_too)
       continue;
-    sl_steps_at(&sampler->effects->of_input[input], count, columns[input], heights);
+    sl_design_fill(design, sampler->dimensions[input] + which, first, count, column);
+    sl_dist_quantiles(inputs->laws[input], count, column);
+    sl_steps_at(&sampler->effects->of_input[input], count, column, heights);
     sl_vector_add_scaled(count, -1, heights, self->residuals[which]);
-    sl_vector_add_scaled(count, which ? 1 : -1, heights, self->main_changes + group * count);
-  }
-  const sl_rows rows = {count, inputs->count, (const double *const *)columns};
-  sl_tree_keys(&self->forest->layout, rows, 0, count, 2 * width, self->keys + which * width, NULL);
-}
-
-/* Adds one tree to `leaves` and `changes`. */
-static void walk_tree(block *self, const sl_tree *tree) {
-  const size_t stride = 2 * self->forest->layout.width;
-  const double per_key = 1 / (double)stride;
-  sl_walkers *walkers = &self->walkers, *strays = &self->strays;
-  double values[SL_WALK_ROWS];
-  for (size_t from = 0; from < self->count; from += SL_WALK_ROWS) {
-    walkers->count = sl_min(SL_WALK_ROWS, self->count - from);
-    sl_tree_walk_swaps(&self->forest->layout, tree, self->keys + from * stride,
-                       self->swap_of_column, walkers, strays);
-    for (size_t row = 0; row < walkers->count; row++)
-      self->leaves[from + row] += values[row] = sl_tree_value(tree, walkers->nodes[row]);
-    for (size_t stray = 0; stray < strays->count; stray++) {
-      const size_t row = (size_t)(int64_t)((strays->starts[stray] + 1) * per_key);
-      self->changes[strays->swaps[stray] * self->count + from + row] +=
-          sl_tree_value(tree, strays->nodes[stray]) - values[row];
-    }
+    sl_vector_add_scaled(count, which == A ? 1 : -1, heights, self->changes + group * count);
   }
 }
 
-static void add_tree_at_b(block *self, const sl_tree *tree) {
-  const size_t width = self->forest->layout.width;
-  for (size_t from = 0; from < self->count; from += SL_WALK_ROWS) {
-    self->walkers.count = sl_min(SL_WALK_ROWS, self->count - from);
-    sl_tree_walk(&self->forest->layout, tree, self->keys + (2 * from + 1) * width, &self->walkers);
-    for (size_t row = 0; row < self->walkers.count; row++)
-      self->residuals[1][from + row] +=
-          sl_tree_value(tree, self->walkers.nodes[row]) / (double)self->forest->tree_count;
-  }
+static sl_rows rows_of(const block *self, const double *const *columns) {
+  return (sl_rows){self->count, self->forest->model.inputs->count, columns};
 }
+
+static sl_status predict(const block *self, const double *const *columns, double *outputs,
+                         sl_error *error) {
+  if (sl_job_cancelled(self->job))
+    return sl_fail(error, SL_CANCELLED, "interrupted");
+  return sl_forest_mean_leaves(self->forest, rows_of(self, columns), outputs, error);
+}
+
+/* Adds f(C) - f(A) to the changes of the open groups, by predicting at each C. */
+static sl_status predict_changes(const block *self, double *outputs, sl_error *error) {
+  const sl_groups groups = self->sampler->groups;
+  const size_t inputs = self->forest->model.inputs->count;
+  const double **mixed = SL_ALLOC(self->scratch, const double *, inputs);
+  if (!mixed)
+    return sl_out_of_memory(error);
+  for (size_t group = 0; group < groups.count; group++) {
+    if (!self->sampler->open[group])
+      continue;
+    for (size_t input = 0; input < inputs; input++)
+      mixed[input] = self->columns[groups.of_input[input] == group ? B : A][input];
+    if (predict(self, mixed, outputs, error) != SL_OK)
+      return error->status;
+    sl_vector_add_scaled(self->count, -1, self->at_a, outputs);
+    sl_vector_add_scaled(self->count, 1, outputs, self->changes + group * self->count);
+  }
+  return SL_OK;
+}
+
+typedef struct {
+  uint64_t *keys; /* of A, then B, for each pair */
+  uint8_t *swap_of_column;
+  double *changes_of_swap[SL_WALK_SWAPS];
+  sl_walkers walkers, strays;
+} swapping;
 
 /* Gives the next open groups, from `*next` on, a swap each, and counts them. */
-static size_t choose_swaps(block *self, size_t *next, size_t *group_of_swap) {
+static size_t choose_swaps(const block *self, swapping *work, size_t *next) {
   const sl_groups groups = self->sampler->groups;
   const size_t width = self->forest->layout.width;
   size_t count = 0;
-  memset(self->swap_of_column, SL_NO_SWAP, width);
+  memset(work->swap_of_column, SL_NO_SWAP, width);
   for (; *next < groups.count && count < SL_WALK_SWAPS; ++*next) {
     if (!self->sampler->open[*next])
       continue;
     for (size_t column = 1; column < width; column++)
       if (groups.of_input[column - 1] == *next)
-        self->swap_of_column[column] = (uint8_t)count;
-    group_of_swap[count++] = *next;
+        work->swap_of_column[column] = (uint8_t)count;
+    work->changes_of_swap[count++] = self->changes + *next * self->count;
   }
   return count;
 }
 
-static sl_status add_sums(block *self, const sl_job *job, double *sums, sl_error *error) {
-  const size_t count = self->count, groups = self->sampler->groups.count;
-  const double per_tree = 1 / (double)self->forest->tree_count;
-  for (size_t next = 0; next < groups;) {
-    const bool first_pass = next == 0;
-    size_t group_of_swap[SL_WALK_SWAPS];
-    const size_t swaps = choose_swaps(self, &next, group_of_swap);
-    if (swaps == 0 && !first_pass)
-      break;
-    sl_vector_fill(count, 0, self->leaves);
-    sl_vector_fill(swaps * count, 0, self->changes);
-    for (size_t index = 0; index < self->forest->tree_count; index++) {
-      if (sl_job_cancelled(job))
-        return sl_fail(error, SL_CANCELLED, "interrupted");
-      walk_tree(self, self->forest->trees[index]);
-      if (first_pass && self->sampler->closed_too)
-        add_tree_at_b(self, self->forest->trees[index]);
-    }
-    for (size_t swap = 0; swap < swaps; swap++) {
-      const size_t group = group_of_swap[swap];
-      double *change = self->changes + swap * count; /* becomes r(C) - r(A) */
-      sl_vector_affine(count, 0, per_tree, change, change);
-      sl_vector_add_scaled(count, -1, self->main_changes + group * count, change);
-      sums[1 + group] += sl_vector_dot(count, change, change) / 2;
-      if (self->sampler->closed_too)
-        sums[1 + groups + group] += sl_vector_dot(count, self->residuals[1], change);
+static void follow_strays(const block *self, swapping *work, const sl_tree *tree) {
+  const size_t stride = 2 * self->forest->layout.width;
+  const double per_key = 1 / (double)stride, per_tree = 1 / (double)self->forest->tree_count;
+  sl_walkers *walkers = &work->walkers, *strays = &work->strays;
+  for (size_t from = 0; from < self->count; from += SL_WALK_ROWS) {
+    walkers->count = sl_min(SL_WALK_ROWS, self->count - from);
+    sl_tree_walk_swaps(&self->forest->layout, tree, work->keys + from * stride,
+                       work->swap_of_column, walkers, strays);
+    for (size_t stray = 0; stray < strays->count; stray++) {
+      const size_t row = (uint32_t)((strays->starts[stray] + 1) * per_key); /* start / stride */
+      work->changes_of_swap[strays->swaps[stray]][from + row] +=
+          per_tree *
+          (sl_tree_value(tree, strays->nodes[stray]) - sl_tree_value(tree, walkers->nodes[row]));
     }
   }
-  sl_vector_add_scaled(count, per_tree, self->leaves, self->residuals[0]);
-  sums[0] += sl_vector_dot(count, self->residuals[0], self->residuals[0]);
+}
+
+/* Does what predict_changes does, but walks a tree again only from where C leaves the path of A. */
+static sl_status trace_changes(const block *self, sl_error *error) {
+  const sl_tree_layout *layout = &self->forest->layout;
+  const size_t stride = 2 * layout->width;
+  swapping work = {.keys = SL_ALLOC(self->scratch, uint64_t, stride * self->count),
+                   .swap_of_column = SL_ALLOC(self->scratch, uint8_t, layout->width),
+                   .walkers = sl_walkers_new(SL_WALK_ROWS, self->scratch),
+                   .strays =
+                       sl_walkers_new((size_t)SL_WALK_ROWS * SL_WALK_SWAPS + 1, self->scratch)};
+  if (self->scratch->failed)
+    return sl_out_of_memory(error);
+  for (size_t row = 0; row < SL_WALK_ROWS; row++)
+    work.walkers.starts[row] = (uint32_t)(row * stride);
+  for (size_t which = A; which <= B; which++)
+    sl_tree_keys(layout, rows_of(self, self->columns[which]), 0, self->count, stride,
+                 work.keys + which * layout->width, NULL);
+  for (size_t next = 0; choose_swaps(self, &work, &next) > 0;)
+    for (size_t index = 0; index < self->forest->tree_count; index++) {
+      if (sl_job_cancelled(self->job))
+        return sl_fail(error, SL_CANCELLED, "interrupted");
+      follow_strays(self, &work, self->forest->trees[index]);
+    }
   return SL_OK;
+}
+
+static sl_status evaluate(const block *self, double *spare, sl_error *error) {
+  if (predict(self, self->columns[A], self->at_a, error) != SL_OK)
+    return error->status;
+  sl_vector_add_scaled(self->count, 1, self->at_a, self->residuals[A]);
+  if (self->sampler->closed_too) {
+    if (predict(self, self->columns[B], spare, error) != SL_OK)
+      return error->status;
+    sl_vector_add_scaled(self->count, 1, spare, self->residuals[B]);
+  }
+  size_t open = 0;
+  for (size_t group = 0; group < self->sampler->groups.count; group++)
+    open += self->sampler->open[group];
+  return open <= FEW_GROUPS ? predict_changes(self, spare, error) : trace_changes(self, error);
 }
 
 sl_status sl_forest_sample(const sl_forest_sampler *sampler, const sl_design *design, size_t first,
                            size_t count, const sl_job *job, sl_pool *scratch, double *sums,
                            sl_error *error) {
   const sl_forest *forest = sampler->effects->forest;
-  const size_t width = forest->layout.width, swaps = sl_min(sampler->groups.count, SL_WALK_SWAPS);
-  block self = {.sampler = sampler,
-                .forest = forest,
-                .count = count,
-                .keys = SL_ALLOC(scratch, uint64_t, 2 * width * count),
-                .residuals = {SL_ALLOC(scratch, double, count), SL_ALLOC(scratch, double, count)},
-                .main_changes = SL_ALLOC(scratch, double, count * sampler->groups.count),
-                .leaves = SL_ALLOC(scratch, double, count),
-                .changes = SL_ALLOC(scratch, double, count *swaps),
-                .swap_of_column = SL_ALLOC(scratch, uint8_t, width),
-                .walkers = sl_walkers_new(SL_WALK_ROWS, scratch),
-                .strays = sl_walkers_new(SL_WALK_ROWS * swaps, scratch)};
-  double **columns = SL_ALLOC(scratch, double *, width);
-  double *values = SL_ALLOC(scratch, double, count *width);
+  const size_t inputs = forest->model.inputs->count, groups = sampler->groups.count;
+  const block self = {
+      .sampler = sampler,
+      .forest = forest,
+      .job = job,
+      .scratch = scratch,
+      .count = count,
+      .columns = {SL_ALLOC(scratch, const double *, inputs),
+                  SL_ALLOC(scratch, const double *, inputs)},
+      .residuals = {SL_ALLOC(scratch, double, count), SL_ALLOC(scratch, double, count)},
+      .at_a = SL_ALLOC(scratch, double, count),
+      .changes = SL_ALLOC(scratch, double, count *groups)};
+  double *values = SL_ALLOC(scratch, double, 2 * inputs * count);
+  double *spare = SL_ALLOC(scratch, double, count);
   if (scratch->failed)
     return sl_out_of_memory(error);
-  for (size_t column = 0; column < width; column++)
-    columns[column] = values + column * count;
-  for (size_t row = 0; row < SL_WALK_ROWS; row++)
-    self.walkers.starts[row] = (uint32_t)(2 * width * row);
-  for (size_t which = 0; which < 2; which++)
-    draw_rows(&self, design, first, which, columns + 1, columns[0]);
-  return add_sums(&self, job, sums, error);
+  for (size_t which = A; which <= B; which++)
+    draw_rows(&self, design, first, which, values + which * inputs * count, spare);
+  if (evaluate(&self, spare, error) != SL_OK)
+    return error->status;
+  sums[0] += sl_vector_dot(count, self.residuals[A], self.residuals[A]);
+  for (size_t group = 0; group < groups; group++) {
+    const double *change = self.changes + group * count;
+    if (sampler->open[group])
+      sums[1 + group] += sl_vector_dot(count, change, change) / 2;
+    if (sampler->open[group] && sampler->closed_too)
+      sums[1 + groups + group] += sl_vector_dot(count, self.residuals[B], change);
+  }
+  return SL_OK;
 }

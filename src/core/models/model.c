@@ -1,6 +1,7 @@
 #include "core/models/model.h"
 
 #include <math.h>
+#include <omp.h>
 
 void *sl_model_new(size_t size, const sl_model_type *type, const sl_inputs *inputs,
                    sl_error *error) {
@@ -35,7 +36,9 @@ sl_status sl_model_predict(const sl_model *model, sl_rows rows,
                            double *outputs, // NOLINT(readability-non-const-parameter): in `all`
                            const sl_job *job, sl_error *error) {
   /* Blocks of about 5 ms spread evenly over the threads, and let a cancel through. */
-  const size_t block = 256 * (size_t)fmin(fmax(5e-3 / (256 * model->row_seconds), 1), 16);
+  const size_t brief = 256 * (size_t)fmin(fmax(5e-3 / (256 * model->row_seconds), 1), 16);
+  const size_t share = sl_blocks(rows.count, (size_t)omp_get_max_threads());
+  const size_t block = sl_max(brief, sl_min(model->block_rows, 256 * sl_blocks(share, 256)));
   prediction all = {model, rows, block, outputs};
   return sl_parallel(job, sl_blocks(rows.count, block), predict_block, &all, error);
 }

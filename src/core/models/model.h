@@ -20,6 +20,7 @@ struct sl_model {
   const sl_model_type *type;
   const sl_inputs *inputs;
   double row_seconds; /* roughly what one prediction takes, to size blocks and jobs */
+  size_t block_rows;  /* the rows that it likes to predict at once, or 0 for any number */
 };
 
 /* A zeroed struct of `size` bytes that starts with an sl_model. */

@@ -62,6 +62,7 @@ static sl_status vote_on_block(void *context, size_t unit, sl_pool *scratch, sl_
       left_out += repeats[row] == 0;
     }
     walkers.count = left_out;
+    memset(walkers.nodes, 0, left_out * sizeof *walkers.nodes);
     sl_tree_walk(&self->layout, tree, keys, &walkers);
     for (size_t i = 0; i < left_out; i++) {
       self->sums[rows[i]] += sl_tree_value(tree, walkers.nodes[i]);
@@ -92,7 +93,7 @@ static sl_status step(sl_job *job, sl_error *error) {
                : sl_parallel(job, sl_blocks(self->batch, self->unit_trees), grow_unit, self, error);
   if (status == SL_OK) {
     /* Not cancelled, or some rows would have the votes of trees that the result lacks. */
-    self->block_rows = sl_forest_block_rows(rows / 2, 8 * self->layout.width);
+    self->block_rows = sl_forest_block_rows(&self->layout, self->batch, rows / 4);
     status = sl_parallel(NULL, sl_blocks(rows, self->block_rows), vote_on_block, self, error);
   }
   sl_pool_free(&pool);
@@ -135,9 +136,8 @@ sl_job *sl_forest_start(const sl_data *data, sl_forest_options options, sl_error
 }
 
 static sl_forest *constant_forest(const forest_job *self, sl_error *error) {
-  uint32_t link = 0;
-  uint64_t zero = 0;
-  sl_tree_draft draft = {.count = 1, .links = &link, .cuts = &zero};
+  sl_tree_node root = {0};
+  sl_tree_draft draft = {.layout = &self->layout, .count = 1, .nodes = &root};
   const sl_tree *leaf = sl_tree_finish(&draft, error);
   const double mean = sl_vector_mean(self->data->x.count, self->data->y);
   sl_forest *forest = leaf ? sl_forest_new(self->data->inputs, mean, 1, 1, &leaf, error) : NULL;

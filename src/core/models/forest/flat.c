@@ -10,10 +10,10 @@ typedef struct {
 /* Lists the levels that go right, if `levels` is not NULL, and counts them. */
 static size_t list_levels(const sl_forest *forest, const sl_tree *tree, size_t node,
                           double *levels) {
-  const size_t column = sl_link_column(&forest->layout, tree->links[node]);
+  const size_t column = sl_link_column(&forest->layout, tree->nodes[node].link);
   size_t count = 0;
   for (size_t level = 0; level < sl_tree_levels(&forest->layout, column); level++)
-    if (sl_set_has(tree->sets + tree->cuts[node], level)) {
+    if (sl_set_has(tree->sets + tree->nodes[node].cut, level)) {
       if (levels)
         levels[count] = (double)level;
       count++;
@@ -25,7 +25,7 @@ static void write_tree(const sl_forest *forest, const sl_tree *tree, uint32_t *w
                        const sl_flat_forest *flat, position *at) {
   waiting[0] = 0;
   for (size_t count = 1; count > 0; at->node++) {
-    const uint32_t node = waiting[--count], link = tree->links[node];
+    const uint32_t node = waiting[--count], link = tree->nodes[node].link;
     const uint32_t column = sl_link_column(&forest->layout, link);
     const size_t listed = list_levels(forest, tree, node, flat->levels->values + at->level);
     at->level += listed;
@@ -132,7 +132,7 @@ static sl_tree *read_tree(const sl_flat_forest *flat, sl_tree_draft *draft, uint
     waiting[count++] = left + 1;
     waiting[count++] = left;
     if (sl_tree_levels(draft->layout, column) == 0)
-      draft->cuts[node] = sl_tree_key(value);
+      draft->nodes[node].cut = sl_tree_key(value);
     else if (read_levels(flat, draft, node, column - 1, at, error) != SL_OK)
       return NULL;
   }

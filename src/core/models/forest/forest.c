@@ -1,44 +1,114 @@
 #include "core/models/forest/forest.h"
 
 #include "core/base/vector.h"
-#include "core/models/forest/walk.h"
 
 #include <math.h>
 
-size_t sl_forest_block_rows(size_t nodes, size_t row_bytes) {
-  return SL_WALK_ROWS * sl_min(1 + 96 * nodes / (row_bytes * SL_WALK_ROWS), 32);
+enum { FEW_ROWS = 16 }; /* that do not repay a pass through a crown */
+
+size_t sl_forest_block_rows(const sl_tree_layout *layout, size_t trees, size_t nodes) {
+  const size_t wanted = 16 * nodes / layout->width, brief = sl_min((1 << 22) / trees, 16384);
+  return SL_WALK_ROWS * sl_blocks(sl_max(sl_min(wanted, brief), 1), SL_WALK_ROWS);
 }
 
-static sl_status predict(const sl_model *model, sl_rows rows, double *outputs, sl_error *error) {
-  const sl_forest *forest = (const sl_forest *)model;
+/* A block of rows. */
+typedef struct {
+  size_t count;
+  double *sums;
+  uint64_t *keys;
+  int16_t *codes, *places;
+  sl_walkers walkers;
+  uint32_t *rows; /* of each walker */
+} workspace;
+
+/* Also fetches the tree meanwhile: reading it in order costs less than missing it at random. */
+static void pass_crown(const sl_forest *forest, size_t index, workspace *work) {
+  const sl_tree *tree = forest->trees[index];
+  const sl_crowns *crowns = forest->crowns[index / SL_CROWN_TREES];
+  const size_t width = forest->layout.width, nodes_a_row = tree->count / work->count + 1;
+  for (size_t from = 0, node = 0; from < work->count; from += SL_WALK_ROWS) {
+    const size_t count = sl_min(SL_WALK_ROWS, work->count - from);
+    for (; nodes_a_row < 32 && node < sl_min((from + count) * nodes_a_row, tree->count);
+         node += 64 / sizeof *tree->nodes)
+      __builtin_prefetch(tree->nodes + node, 0, 2);
+    if (index % SL_CROWN_TREES == 0)
+      sl_crowns_code(crowns, count, work->keys + from * width, work->codes + from * width);
+    sl_crowns_pass(crowns, index % SL_CROWN_TREES, work->codes + from * width, work->places + from);
+  }
+}
+
+/* Starts the walkers where they left the crown, in order of place, so that those who walk together
+   share a subtree in the first cache. */
+static void line_up(const sl_tree *tree, size_t width, workspace work) {
+  uint32_t next[SL_CROWN_SPLITS + 2] = {0};
+  for (size_t row = 0; row < work.count; row++)
+    next[work.places[row] + 1]++;
+  for (size_t place = 0; place <= tree->crown_count; place++)
+    next[place + 1] += next[place];
+  for (size_t row = 0; row < work.count; row++) {
+    const uint32_t walker = next[work.places[row]]++;
+    work.walkers.starts[walker] = (uint32_t)(row * width);
+    work.walkers.nodes[walker] = tree->exits[work.places[row]];
+    work.rows[walker] = (uint32_t)row;
+  }
+}
+
+static void add_tree(const sl_forest *forest, size_t index, workspace *work) {
+  const sl_tree *tree = forest->trees[index];
+  if (work->count < FEW_ROWS) {
+    for (uint32_t row = 0; row < work->count; row++) {
+      work->walkers.starts[row] = (uint32_t)(row * forest->layout.width);
+      work->walkers.nodes[row] = 0;
+      work->rows[row] = row;
+    }
+  } else {
+    pass_crown(forest, index, work);
+    if (tree->count == 2 * tree->crown_count + 1) { /* it is all crown */
+      for (size_t row = 0; row < work->count; row++)
+        work->sums[row] += sl_tree_value(tree, tree->exits[work->places[row]]);
+      return;
+    }
+    line_up(tree, forest->layout.width, *work);
+  }
+  sl_tree_walk(&forest->layout, tree, work->keys, &work->walkers);
+  for (size_t walker = 0; walker < work->count; walker++)
+    work->sums[work->rows[walker]] += sl_tree_value(tree, work->walkers.nodes[walker]);
+}
+
+sl_status sl_forest_mean_leaves(const sl_forest *forest, sl_rows rows, double *means,
+                                sl_error *error) {
   const size_t width = forest->layout.width;
-  const size_t block = sl_forest_block_rows(forest->node_count / forest->tree_count, 8 * width);
+  const size_t block =
+      sl_min(forest->model.block_rows, SL_WALK_ROWS * sl_blocks(rows.count, SL_WALK_ROWS));
   sl_pool pool = {0};
-  uint64_t *keys = sl_pool_alloc(&pool, sl_min(block, rows.count), width * sizeof *keys);
-  sl_walkers walkers = sl_walkers_new(SL_WALK_ROWS, &pool);
+  workspace work = {.keys = SL_ALLOC(&pool, uint64_t, sl_min(block, rows.count) * width),
+                    .codes = SL_ALLOC(&pool, int16_t, block * width),
+                    .places = SL_ALLOC(&pool, int16_t, block),
+                    .walkers = sl_walkers_new(block, &pool),
+                    .rows = SL_ALLOC(&pool, uint32_t, block)};
   if (pool.failed) {
     sl_pool_free(&pool);
     return sl_out_of_memory(error);
   }
-  sl_vector_fill(rows.count, 0, outputs);
+  sl_vector_fill(rows.count, 0, means);
   for (size_t first = 0; first < rows.count; first += block) {
-    const size_t count = sl_min(block, rows.count - first);
-    sl_tree_keys(&forest->layout, rows, first, count, width, keys, outputs + first);
-    for (size_t row = 0; row < SL_WALK_ROWS; row++)
-      walkers.starts[row] = (uint32_t)(row * width);
+    work.count = work.walkers.count = sl_min(block, rows.count - first);
+    work.sums = means + first;
+    sl_tree_keys(&forest->layout, rows, first, work.count, width, work.keys, work.sums);
     for (size_t index = 0; index < forest->tree_count; index++)
-      for (size_t from = 0; from < count; from += SL_WALK_ROWS) {
-        const sl_tree *tree = forest->trees[index];
-        walkers.count = sl_min(SL_WALK_ROWS, count - from);
-        sl_tree_walk(&forest->layout, tree, keys + from * width, &walkers);
-        for (size_t row = 0; row < walkers.count; row++)
-          outputs[first + from + row] += sl_tree_value(tree, walkers.nodes[row]);
-      }
+      add_tree(forest, index, &work);
   }
   for (size_t row = 0; row < rows.count; row++)
-    outputs[row] = forest->offset + forest->scale * (outputs[row] / (double)forest->tree_count);
+    means[row] /= (double)forest->tree_count;
   sl_pool_free(&pool);
   return SL_OK;
+}
+
+static sl_status predict(const sl_model *model, sl_rows rows, double *outputs, sl_error *error) {
+  const sl_forest *forest = (const sl_forest *)model;
+  const sl_status status = sl_forest_mean_leaves(forest, rows, outputs, error);
+  sl_vector_affine(rows.count, forest->offset, forest->scale, outputs, outputs);
+  return status;
 }
 
 static const sl_model_type forest_type = {.name = "forest", .predict = predict};
@@ -65,6 +135,12 @@ sl_forest *sl_forest_new(const sl_inputs *inputs, double offset, double scale, s
     sl_pool_adopt(pool, sl_retain(trees[index])); /* unlike holding, this counts its bytes */
     forest->node_count += trees[index]->count;
   }
+  forest->crowns = SL_ALLOC(pool, const sl_crowns *, sl_blocks(count, SL_CROWN_TREES));
+  for (size_t first = 0; first < count && !pool->failed; first += SL_CROWN_TREES)
+    forest->crowns[first / SL_CROWN_TREES] = sl_crowns_new(
+        &forest->layout, sl_min(SL_CROWN_TREES, count - first), forest->trees + first, pool);
+  forest->model.block_rows =
+      sl_forest_block_rows(&forest->layout, count, forest->node_count / count);
   const double depth = log2(1 + (double)forest->node_count / (double)count);
   forest->model.row_seconds = 1e-9 * ((double)count * depth + (double)inputs->count);
   return sl_object_checked(forest, error);

@@ -105,7 +105,7 @@ static void cut_at_value(sl_grower *grower, sl_node node, size_t input, uint32_t
     sides[row] = past >= 0;
   }
   const double *x = ranked->data->x.columns[input];
-  grower->draft.cuts[node.index] = sl_tree_key(midpoint(x[last_row], x[(uint32_t)next]));
+  grower->draft.nodes[node.index].cut = sl_tree_key(midpoint(x[last_row], x[(uint32_t)next]));
 }
 
 static bool cut_at_levels(sl_grower *grower, sl_node node, size_t input, sl_split split) {

@@ -5,6 +5,14 @@
 
 enum { LANES = 16 };
 
+typedef int32_t int_lanes __attribute__((vector_size(4 * LANES), may_alias));
+typedef float float_lanes __attribute__((vector_size(4 * LANES)));
+
+#define AS_FLOATS(lanes) __builtin_convertvector(lanes, float_lanes)
+
+/* -1 where a < b, else 0. GCC would compare lane by lane on a processor with narrower vectors. */
+#define LESS(a, b) (((a) - (b)) >> 31)
+
 sl_splitter sl_splitter_new(const sl_ranked *ranked, const sl_tree_layout *layout, size_t mtry,
                             sl_pool *pool) {
   const size_t rows = ranked->rows, levels = layout->level_counts ? SL_TREE_MOST_LEVELS : 0;
@@ -33,14 +41,10 @@ SL_INLINE int32_t weight_of(int64_t tally) {
 
 /* With sums s and weights w, a split lowers the sum of squares by
    (s_left w - s w_left)^2 / (w_left w_right w). The last factor is the same for all. */
-SL_INLINE float gain_of(float contrast, int32_t left_weight, int32_t right_weight) {
-  return contrast * contrast / ((float)left_weight * (float)right_weight);
-}
-
-SL_INLINE float gain_of_tally(int64_t left, int64_t all) {
-  const double contrast =
-      (double)sum_of(left) * weight_of(all) - (double)sum_of(all) * weight_of(left);
-  return gain_of((float)contrast, weight_of(left), weight_of(all) - weight_of(left));
+SL_INLINE float gain_of(int64_t left, int64_t all) {
+  const float contrast =
+      (float)((double)sum_of(left) * weight_of(all) - (double)sum_of(all) * weight_of(left));
+  return contrast * contrast / ((float)weight_of(left) * (float)weight_of(all - left));
 }
 
 SL_INLINE bool beats(sl_split split, sl_split other) {
@@ -73,7 +77,7 @@ SL_INLINE void try_cuts(const sl_splitter *splitter, size_t count, int64_t all, 
   float *gains = splitter->gains, most = 0;
 #pragma omp simd reduction(max : most)
   for (size_t cut = 0; cut < count; cut++) {
-    const float gain = gains[cut] = gain_of_tally(lefts[cut], all);
+    const float gain = gains[cut] = gain_of(lefts[cut], all);
     most = gain > most ? gain : most;
   }
   if (!beats((sl_split){.gain = most, .draw = draw}, *best))
@@ -158,35 +162,26 @@ SL_INLINE sl_split best_small_split(const sl_splitter *splitter, sl_node node, i
       splitter->small_ranks[draw * SL_SMALL_ROWS + i] = ranks[splitter->drawn[draw]];
   }
   uint64_t best = 0; /* the gain's bits, then the draw and the row, so that the greatest wins */
-  for (size_t first = 0; first < count; first += LANES) {
-    float gains[LANES] = {0};
-    uint32_t draws[LANES] = {0};
-    for (uint32_t draw = 0; draw < mtry; draw++) {
+  for (uint32_t first = 0; first < count; first += LANES) {
+    int_lanes gains = {0}, draws = {0}; /* the bits of positive floats order as the floats do */
+    for (int32_t draw = 0; draw < (int32_t)mtry; draw++) {
       if (sl_tree_levels(splitter->layout, splitter->drawn[draw] + 1) > 0)
         continue;
       const int32_t *ranks = splitter->small_ranks + (size_t)draw * SL_SMALL_ROWS;
-      int32_t lefts[LANES] = {0};
-      for (size_t i = 0; i < count; i++) {
-        const int32_t rank = ranks[i], tally = tallies[i];
-#pragma omp simd simdlen(LANES)
-        for (size_t lane = 0; lane < LANES; lane++)
-          lefts[lane] += rank <= ranks[first + lane] ? tally : 0;
-      }
-#pragma omp simd simdlen(LANES)
-      for (size_t lane = 0; lane < LANES; lane++) {
-        const int32_t left = lefts[lane] & 255, contrast = (lefts[lane] >> 8) * weight - sum * left;
-        const float gain = gain_of((float)contrast, left, weight - left); /* NaN if one-sided */
-        draws[lane] = gain > gains[lane] ? draw : draws[lane];
-        gains[lane] = gain > gains[lane] ? gain : gains[lane];
-      }
+      const int_lanes past = *(const int_lanes *)(ranks + first) + 1;
+      int_lanes tally = {0};
+      for (size_t i = 0; i < count; i++)
+        tally += tallies[i] & LESS(ranks[i], past);
+      const int_lanes left = tally & 255, pairs = left * (weight - left);
+      const float_lanes contrast = AS_FLOATS((tally >> 8) * weight - sum * left);
+      const int_lanes gain = (int_lanes)(contrast * contrast / AS_FLOATS(pairs - LESS(pairs, 1)));
+      const int_lanes better = LESS(gains, gain);
+      draws ^= (draws ^ draw) & better;
+      gains ^= (gains ^ gain) & better;
     }
-    uint32_t bits[LANES];
-    memcpy(bits, gains, sizeof bits);
-#pragma omp simd reduction(max : best)
-    for (uint32_t lane = 0; lane < LANES; lane++) {
-      const uint32_t i = (uint32_t)first + lane;
-      const uint64_t entry =
-          (uint64_t)(i < node.count ? bits[lane] : 0) << 32 | ~(draws[lane] * SL_SMALL_ROWS + i);
+    for (uint32_t lane = 0; lane < sl_min(LANES, count - first); lane++) {
+      const uint32_t place = (uint32_t)draws[lane] * SL_SMALL_ROWS + first + lane;
+      const uint64_t entry = (uint64_t)gains[lane] << 32 | ~place;
       best = entry > best ? entry : best;
     }
   }

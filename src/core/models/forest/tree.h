@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { SL_TREE_MOST_LEVELS = 1024 };
+enum { SL_TREE_MOST_LEVELS = 1024, SL_CROWN_SPLITS = 127, SL_CROWN_LEVELS = 15 };
 
 /* What the trees of a forest share. They see a row as `width` keys, integers that order as the
    values do: input i is in column i + 1, and column 0 is always 0. A category's key is its level.
@@ -19,24 +19,37 @@ typedef struct {
   const uint32_t *level_counts; /* of each column, 0 for a numeric one; NULL if all are numeric */
 } sl_tree_layout;
 
+/* A split of the crown, the busiest part of a tree. Rows start at place 0. At split i of the crown,
+   those at place `from` that go right move to place i + 1. */
+typedef struct {
+  uint32_t node, from;
+} sl_crown_split;
+
 /* A node's link is (left child << column_bits) | column. The right child follows the left, and both
    come after their parent. A row goes right if its key exceeds the node's cut or, for a category,
    if its bit is set in the words from sets[cut]. A leaf tests column 0 and is its own left child,
-   so a walk stays there; its cut holds the bits of its value. Immutable. */
+   so a walk stays there; its cut holds the bits of its value. */
+typedef struct {
+  uint64_t cut;
+  uint32_t link;
+} __attribute__((packed, aligned(4))) sl_tree_node;
+
+/* Immutable. */
 typedef struct {
   sl_object object;
   size_t count;
-  const uint32_t *links;
-  const uint64_t *cuts;
+  const sl_tree_node *nodes;
   const uint64_t *sets;
+  size_t crown_count;
+  const sl_crown_split *crown;
+  const uint32_t *exits; /* the node at each place, once all of the crown is passed */
 } sl_tree;
 
 /* A tree being written, in arrays that the writer owns, except for `sets`. */
 typedef struct {
   const sl_tree_layout *layout;
   size_t count;
-  uint32_t *links;
-  uint64_t *cuts;
+  sl_tree_node *nodes;
   size_t set_words, set_room;
   uint64_t *sets;
   sl_pool *pool;
@@ -64,15 +77,16 @@ SL_INLINE uint64_t sl_tree_key(double value) {
 
 /* The number that a numeric split cuts at. */
 SL_INLINE double sl_tree_cut(const sl_tree *tree, size_t node) {
-  const uint64_t key = tree->cuts[node], bits = key ^ (((key >> 63) - 1) | 1ULL << 63);
+  const uint64_t key = tree->nodes[node].cut, bits = key ^ (((key >> 63) - 1) | 1ULL << 63);
   double value;
   memcpy(&value, &bits, sizeof value);
   return value;
 }
 
 SL_INLINE double sl_tree_value(const sl_tree *tree, size_t leaf) {
+  const uint64_t bits = tree->nodes[leaf].cut;
   double value;
-  memcpy(&value, &tree->cuts[leaf], sizeof value);
+  memcpy(&value, &bits, sizeof value);
   return value;
 }
 
@@ -97,14 +111,15 @@ SL_INLINE void sl_set_flip(uint64_t *set, size_t level) {
 }
 
 SL_INLINE void sl_tree_draft_leaf(sl_tree_draft *draft, size_t node, double value) {
-  draft->links[node] = (uint32_t)(node << draft->layout->column_bits);
-  memcpy(&draft->cuts[node], &value, sizeof value);
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  draft->nodes[node] = (sl_tree_node){bits, (uint32_t)(node << draft->layout->column_bits)};
 }
 
 /* Gives `node` two children, and returns the left. The caller sets its cut. */
 SL_INLINE uint32_t sl_tree_draft_split(sl_tree_draft *draft, size_t node, size_t input) {
   const size_t left = draft->count;
-  draft->links[node] = (uint32_t)(left << draft->layout->column_bits | (input + 1));
+  draft->nodes[node].link = (uint32_t)(left << draft->layout->column_bits | (input + 1));
   draft->count += 2;
   return (uint32_t)left;
 }

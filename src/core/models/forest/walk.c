@@ -2,13 +2,16 @@
 
 #include <math.h>
 
-enum { ABREAST = 8, STRIDE = 3 };
+enum {
+  PACKED = 96, /* walkers under way at once */
+  ABREAST = 4, /* of which these share the registers */
+  STRIDE = 4   /* steps between looks at who has arrived */
+};
 
 sl_walkers sl_walkers_new(size_t most, sl_pool *pool) {
-  return (sl_walkers){.starts = SL_ALLOC(pool, uint32_t, most + 1),
-                      .nodes = SL_ALLOC(pool, uint32_t, most + 1),
-                      .swaps = SL_ALLOC(pool, uint8_t, most + 1),
-                      .moving = SL_ALLOC(pool, uint32_t, most + ABREAST)};
+  return (sl_walkers){.starts = SL_ALLOC(pool, uint32_t, most),
+                      .nodes = SL_ALLOC(pool, uint32_t, most),
+                      .swaps = SL_ALLOC(pool, uint8_t, most)};
 }
 
 void sl_tree_keys(const sl_tree_layout *layout, sl_rows rows, size_t first, size_t count,
@@ -32,73 +35,83 @@ void sl_tree_keys(const sl_tree_layout *layout, sl_rows rows, size_t first, size
 
 /* The functions below take `categories` and `swapping` as constants, so that each kernel is
    compiled once for each case. */
-SL_INLINE bool goes_right(const sl_tree_layout *layout, const sl_tree *tree, size_t node,
-                          size_t column, uint64_t key, bool categories) {
-  const uint64_t cut = tree->cuts[node];
+SL_INLINE size_t goes_right(const sl_tree_layout *layout, const sl_tree *tree, size_t node,
+                            size_t column, uint64_t key, bool categories) {
+  const uint64_t cut = tree->nodes[node].cut;
   if (!categories)
-    return key > cut;
+    return cut < key;
   const uint64_t in_set = -(uint64_t)(layout->level_counts[column] > 0);
   const uint64_t bit = tree->sets[(cut + key / 64) & in_set] >> key % 64;
-  return ((bit & in_set) | ((key > cut) & ~in_set)) & 1;
+  return ((bit & in_set) | ((cut < key) & ~in_set)) & 1;
 }
 
-SL_INLINE void descend(sl_tree_layout layout, sl_tree tree, const uint64_t *keys,
-                       const uint8_t *swap_of_column, sl_walkers walkers, int steps,
-                       bool categories, bool swapping) {
-  /* A spare walker fills up the last group. It rests on the last node, which is a leaf. */
-  const uint32_t spare = (uint32_t)walkers.count, spare_start = walkers.starts[spare];
-  walkers.starts[spare] = 0;
-  walkers.nodes[spare] = (uint32_t)tree.count - 1;
-#pragma omp simd
-  for (uint32_t walker = 0; walker < spare; walker++)
-    walkers.moving[walker] = walker;
+SL_INLINE size_t step_down(const sl_tree_layout *layout, const sl_tree *tree, size_t node,
+                           const uint64_t *row, const uint8_t *swap_of_column, uint8_t swap,
+                           bool categories, bool swapping) {
+  const uint32_t link = tree->nodes[node].link;
+  const size_t column = sl_link_column(layout, link);
+  size_t left = sl_link_left(layout, link);
+  __asm__ volatile("" : "+r"(left)); /* keeps GCC from running the walkers one after another */
+  const bool swapped = swapping && swap_of_column[column] == swap;
+  const uint64_t key = row[column + (layout->width & -(size_t)swapped)];
+  return left + goes_right(layout, tree, node, column, key, categories);
+}
 
-  for (size_t count = walkers.count, kept; count > 0; count = kept, steps = STRIDE) {
-    for (size_t lane = 0; lane < ABREAST; lane++)
-      walkers.moving[count + lane] = spare;
-    kept = 0;
-    for (const uint32_t *group = walkers.moving; group < walkers.moving + count; group += ABREAST) {
-      const uint64_t *rows[ABREAST];
-      uint32_t nodes[ABREAST];
-      uint8_t swaps[ABREAST];
-#pragma GCC unroll 8
-      for (size_t lane = 0; lane < ABREAST; lane++) {
-        rows[lane] = keys + walkers.starts[group[lane]];
-        nodes[lane] = walkers.nodes[group[lane]];
-        swaps[lane] = walkers.swaps[group[lane]];
-      }
-      for (int step = 0; step < steps; step++)
-#pragma GCC unroll 8
-        for (size_t lane = 0; lane < ABREAST; lane++) {
-          const uint32_t link = tree.links[nodes[lane]];
-          const size_t column = sl_link_column(&layout, link);
-          const bool swapped = swapping && swap_of_column[column] == swaps[lane];
-          const uint64_t key = rows[lane][column + (layout.width & -(size_t)swapped)];
-          nodes[lane] = sl_link_left(&layout, link) +
-                        goes_right(&layout, &tree, nodes[lane], column, key, categories);
-        }
-#pragma GCC unroll 8
-      for (size_t lane = 0; lane < ABREAST; lane++) {
-        const uint32_t walker = group[lane];
-        walkers.nodes[walker] = nodes[lane];
-        walkers.moving[kept] = walker;
-        kept += sl_link_column(&layout, tree.links[nodes[lane]]) != 0;
-      }
+/* The walkers under way, packed. */
+typedef struct {
+  const uint64_t *rows[PACKED + ABREAST];
+  uint32_t nodes[PACKED + ABREAST], walkers[PACKED + ABREAST];
+} pack;
+
+SL_INLINE void descend(sl_tree_layout layout, sl_tree tree, const uint64_t *keys,
+                       const uint8_t *swap_of_column, sl_walkers walkers, bool categories,
+                       bool swapping) {
+  pack moving;
+  for (size_t count = 0, next = 0; count > 0 || next < walkers.count;) {
+    for (size_t taken = sl_min(PACKED - count, walkers.count - next); taken > 0; taken--) {
+      moving.rows[count] = keys + walkers.starts[next];
+      moving.nodes[count] = walkers.nodes[next];
+      __builtin_prefetch(moving.rows[count]);
+      __builtin_prefetch(moving.rows[count] + layout.width - 1);
+      moving.walkers[count++] = (uint32_t)next++;
     }
+    for (size_t i = count; i < count + ABREAST; i++) { /* idlers fill up the last group */
+      moving.rows[i] = keys;
+      moving.nodes[i] = moving.walkers[i] = 0;
+    }
+    for (int round = 0; round < STRIDE / 2; round++)
+      for (size_t group = 0; group < count; group += ABREAST) {
+        size_t nodes[ABREAST];
+#pragma GCC unroll 8
+        for (size_t step = 0; step < 2 * (size_t)ABREAST; step++) {
+          const size_t lane = step % ABREAST, i = group + lane;
+          nodes[lane] = step_down(&layout, &tree, step < ABREAST ? moving.nodes[i] : nodes[lane],
+                                  moving.rows[i], swap_of_column, walkers.swaps[moving.walkers[i]],
+                                  categories, swapping);
+          moving.nodes[i] = (uint32_t)nodes[lane];
+        }
+      }
+    size_t kept = 0;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i++) {
+      const uint32_t node = moving.nodes[i], walker = moving.walkers[i];
+      walkers.nodes[walker] = moving.nodes[kept] = node;
+      moving.rows[kept] = moving.rows[i];
+      moving.walkers[kept] = walker;
+      kept += sl_link_column(&layout, tree.nodes[node].link) != 0;
+    }
+    count = kept;
   }
-  walkers.starts[spare] = spare_start;
 }
 
 SL_KERNEL(walk,
           (const sl_tree_layout *layout, const sl_tree *tree, const uint64_t *keys,
            sl_walkers *walkers),
           (layout, tree, keys, walkers)) {
-  const int balanced_depth = 63 - __builtin_clzll(tree->count); /* few walks end sooner */
-  memset(walkers->nodes, 0, walkers->count * sizeof *walkers->nodes);
   if (tree->sets)
-    descend(*layout, *tree, keys, NULL, *walkers, balanced_depth, true, false);
+    descend(*layout, *tree, keys, NULL, *walkers, true, false);
   else
-    descend(*layout, *tree, keys, NULL, *walkers, balanced_depth, false, false);
+    descend(*layout, *tree, keys, NULL, *walkers, false, false);
 }
 
 void sl_tree_walk(const sl_tree_layout *layout, const sl_tree *tree, const uint64_t *keys,
@@ -110,9 +123,10 @@ void sl_tree_walk(const sl_tree_layout *layout, const sl_tree *tree, const uint6
 SL_INLINE size_t descend_pairs(sl_tree_layout layout, sl_tree tree, const uint64_t *keys,
                                const uint8_t *swap_of_column, sl_walkers walkers, sl_walkers strays,
                                bool categories) {
+  uint32_t moving[SL_WALK_ROWS];
   uint64_t departed[SL_WALK_ROWS]; /* the swaps that have left each one's path */
   for (uint32_t walker = 0; walker < walkers.count; walker++) {
-    walkers.moving[walker] = walker;
+    moving[walker] = walker;
     walkers.nodes[walker] = 0;
     departed[walker] = 0;
   }
@@ -120,8 +134,8 @@ SL_INLINE size_t descend_pairs(sl_tree_layout layout, sl_tree tree, const uint64
   for (size_t count = walkers.count, kept; count > 0; count = kept) {
     kept = 0;
     for (size_t place = 0; place < count; place++) {
-      const uint32_t walker = walkers.moving[place], node = walkers.nodes[walker];
-      const uint32_t link = tree.links[node], left = sl_link_left(&layout, link);
+      const uint32_t walker = moving[place], node = walkers.nodes[walker];
+      const uint32_t link = tree.nodes[node].link, left = sl_link_left(&layout, link);
       const uint32_t column = sl_link_column(&layout, link), start = walkers.starts[walker];
       const uint64_t *pair = keys + start + column;
       const bool a = goes_right(&layout, &tree, node, column, pair[0], categories);
@@ -134,7 +148,7 @@ SL_INLINE size_t descend_pairs(sl_tree_layout layout, sl_tree tree, const uint64
       found += (leaving & ~departed[walker]) != 0;
       departed[walker] |= leaving;
       walkers.nodes[walker] = left + a;
-      walkers.moving[kept] = walker;
+      moving[kept] = walker;
       kept += column != 0;
     }
   }
@@ -147,10 +161,10 @@ SL_KERNEL(walk_swaps,
           (layout, tree, keys, swap_of_column, walkers, strays)) {
   if (tree->sets) {
     strays->count = descend_pairs(*layout, *tree, keys, swap_of_column, *walkers, *strays, true);
-    descend(*layout, *tree, keys, swap_of_column, *strays, STRIDE + 1, true, true);
+    descend(*layout, *tree, keys, swap_of_column, *strays, true, true);
   } else {
     strays->count = descend_pairs(*layout, *tree, keys, swap_of_column, *walkers, *strays, false);
-    descend(*layout, *tree, keys, swap_of_column, *strays, STRIDE + 1, false, true);
+    descend(*layout, *tree, keys, swap_of_column, *strays, false, true);
   }
 }
 

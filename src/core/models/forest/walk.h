@@ -6,7 +6,7 @@
 #include "core/models/forest/tree.h"
 
 enum {
-  SL_WALK_ROWS = 256, /* rows whose keys stay in the first cache */
+  SL_WALK_ROWS = 256, /* rows that are coded, or paired, at once */
   SL_WALK_SWAPS = 64, /* sets of columns that one walk can swap */
   SL_NO_SWAP = 255
 };
@@ -16,7 +16,7 @@ typedef struct {
   uint32_t *starts; /* where each one's keys start */
   uint32_t *nodes;  /* where each one is; after a walk, its leaf */
   uint8_t *swaps;   /* the set of columns that each one takes from the other row of a pair */
-  uint32_t *moving;
+
 } sl_walkers;
 
 /* Room for `most` walkers. `pool` may fail. */
@@ -27,13 +27,14 @@ sl_walkers sl_walkers_new(size_t most, sl_pool *pool);
 void sl_tree_keys(const sl_tree_layout *layout, sl_rows rows, size_t first, size_t count,
                   size_t stride, uint64_t *keys, double *outputs);
 
-/* Takes the walkers, whose `count` and `starts` are set, from the root to their leaves. */
+/* Takes the walkers, whose `count`, `starts` and `nodes` are set, to their leaves. */
 void sl_tree_walk(const sl_tree_layout *layout, const sl_tree *tree, const uint64_t *keys,
                   sl_walkers *walkers);
 
-/* The same for at most SL_WALK_ROWS pairs of rows, A and then B. The walkers follow A. Where a row
-   would leave that path if the columns of one swap came from B, a new walker in `strays` does so,
-   and goes on to its leaf. So a swap costs nothing in a tree where it changes nothing. */
+/* The same from the root, for at most SL_WALK_ROWS pairs of rows, A and then B. The walkers follow
+   A. Where a row would leave that path if the columns of one swap came from B, a new walker in
+   `strays` does so, and goes on to its leaf. So a swap costs nothing in a tree where it changes
+   nothing. */
 void sl_tree_walk_swaps(const sl_tree_layout *layout, const sl_tree *tree, const uint64_t *keys,
                         const uint8_t *swap_of_column, sl_walkers *walkers, sl_walkers *strays);
 
