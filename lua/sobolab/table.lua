@@ -49,7 +49,7 @@ function tables.new(names, arrays, extras)
   local fields = { names = names, columns = arrays, positions = columns.index(names) }
   fields.inputs, fields.origin, fields.declared = extras.inputs or false, extras.origin or false, {}
   for _, role in ipairs(ROLES) do
-    fields.declared[role] = extras[role]
+    fields.declared[role] = extras[role] or nil
   end
   fields.declared.x = extras.x or extras.inputs and extras.inputs.names or nil
   return setmetatable(fields, meta)

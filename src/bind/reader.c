@@ -44,18 +44,22 @@ static char kind_letter(sl_cell cell) {
   return with_comma ? 'c' : cell.length == 0 ? 'e' : kind == SL_CELL_WORD ? 'w' : 'm';
 }
 
-/* Pushes the cells as a list, with `kinds`, `line`, `last_line` and `raw`. */
+/* Pushes the cells as a list, with `kinds`, `quoted`, `line`, `last_line` and `raw`. */
 static size_t push_record(lua_State *L, sl_scanner *scanner, char *kinds) {
   const char *start = scanner->at;
   size_t count = 0;
   lua_newtable(L);
   sl_set_integer(L, "line", scanner->line);
+  lua_newtable(L);
   for (scanner->more = true; scanner->more && count <= SL_MOST_COLUMNS;) {
     const sl_cell cell = sl_scan_cell(scanner), plain = sl_cell_unguarded(cell);
     kinds[count] = kind_letter(cell);
     lua_pushlstring(L, plain.text, plain.length);
-    lua_rawseti(L, -2, (lua_Integer)++count);
+    lua_rawseti(L, -3, (lua_Integer)++count);
+    cell.quoted ? lua_pushboolean(L, true) : lua_pushnil(L);
+    lua_rawseti(L, -2, (lua_Integer)count);
   }
+  lua_setfield(L, -2, "quoted");
   if (scanner->more)
     sl_scan_skip_line(scanner);
   sl_set_integer(L, "last_line", scanner->line - 1);

@@ -11,7 +11,6 @@ local public = require "sobolab.public"
 local results = require "sobolab.results"
 local roles = require "sobolab.table.roles"
 local seed = require "sobolab.seed"
-local tables = require "sobolab.table"
 local text = require "sobolab.text"
 local training = require "sobolab.training"
 local units = require "sobolab.bind.units"
@@ -35,7 +34,8 @@ gather.options = {
   seed = check.seed,
 }
 
----The roles for an analysis: a column that splits the rows is neither input nor output.
+---The roles for an analysis, with the inputs in the table's order. A column that splits the rows
+---is neither input nor output.
 ---@param runs Table
 ---@param by? Columns
 ---@return Roles
@@ -45,7 +45,8 @@ function gather.roles(runs, by)
   if #columns.without(found.y or {}, by) < #(found.y or {}) then
     found = roles.find(runs:declare { skip = by })
   end
-  found.x, found.by = columns.without(found.x, by), by[1] and by
+  found.x = columns.without(runs.names, columns.without(runs.names, found.x), by)
+  found.by = by[1] and by
   for _, name in ipairs(by) do
     found.reasons[name] = nil
   end

@@ -84,6 +84,15 @@ function bookkeeping.sounds_like_output(name)
     or false
 end
 
+---Whether two names differ only in their numbers, as the steps of a series do.
+---@param name string
+---@param other? string
+---@return boolean
+function bookkeeping.are_siblings(name, other)
+  local number = "%d+[.,]?%d*"
+  return other ~= nil and name:gsub(number, "0") == other:gsub(number, "0")
+end
+
 ---Whether the name is that of a derivative by another column, such as dy/dx1 or grad_x1.
 ---@param runs Table
 ---@param name string

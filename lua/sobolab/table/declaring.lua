@@ -111,8 +111,8 @@ local function with_roles(self, named, given)
   if undeclared then
     failure.usage("%s is to be an input, but is not among the declared inputs", undeclared)
   end
-  changes.inputs = given and (#changes.x == #given and given or given:select(changes.x))
-  changes.x = given and changes.inputs.names or changes.x
+  local is_same = given and table.concat(changes.x, "\0") == table.concat(given.names, "\0")
+  changes.inputs = given and (is_same and given or given:select(changes.x))
   return tables.like(self, self.names, self.columns, changes)
 end
 

@@ -8,6 +8,7 @@ local dialect = {}
 ---@class Record the cells of one row of a file, as a list
 ---@field line integer
 ---@field last_line integer
+---@field quoted table<integer, true> by position
 ---@field raw string its first line
 ---@field kinds string a letter a cell: e empty, m missing, w word, n number; p a number only if the
 ---decimal mark is a point, c only if it is a comma, a a number that depends on which it is
@@ -61,7 +62,8 @@ local function cleanness(record)
   local merged = 0
   for position in record.kinds:gmatch("()w") do
     local cell = record[position]
-    merged = merged + ((cell:find("[,;|\t]") or cell:find("^[-%d.]+ +[-%d.]+")) and 1 or 0)
+    local is_merged = cell:find("[,;|\t]") or cell:find("^[-%d.]+ +[-%d.]+")
+    merged = merged + (is_merged and (#record == 1 or not record.quoted[position]) and 1 or 0)
   end
   return 1 - merged / #record
 end

@@ -168,11 +168,11 @@ local function progression(record, shape)
       return false
     end
   end
-  return step > 0 and (#values > 2 or values[1] == 0 and step == 1)
+  return step > 0 and (#values > 2 or values[1] == 0 and step == 1 and record[1] == "")
 end
 
 ---Whether a first row of numbers is a header: they go up in equal steps, as few other rows do, and
----one of them is written unlike anything below it.
+---one of them is written unlike most of its column.
 ---@param shape Shape
 ---@return boolean
 function header.is_numeric(shape)
@@ -186,7 +186,12 @@ function header.is_numeric(shape)
       local same_kind = row.kinds:byte(column) == first.kinds:byte(column)
       return same_kind and #row[column] <= #first[column] + 1 and #row[column] >= #first[column] - 1
     end
-    if shape.numeric[column] and #others > 3 and #columns.filter(others, is_like) == 0 then
+    local function is_same(row)
+      return row[column] == first[column]
+    end
+    local is_unlike = 2 * #columns.filter(others, is_like) < #others
+      and not columns.filter(others, is_same)[1]
+    if shape.numeric[column] and #others > 3 and is_unlike then
       return true
     end
   end

@@ -11,7 +11,8 @@ local outputs = {}
 
 local DETERMINED, WELL_EXPLAINED, EXPLAINED, BARELY_EXPLAINED = 0.99, 0.8, 0.3, 0.1
 local SHORTLIST, MOST_TIED_PREDICTORS = 8, 12
-local BONUS = { named = 0.3, last = 0.05, first = 0.02, in_core = -0.15, one_partner = -0.25 }
+local BONUS =
+  { named = 0.3, last = 0.05, first = 0.02, exact = 0.08, in_core = -0.15, one_partner = -0.25 }
 
 local function sorted_by(positions, key)
   local keys, order = {}, columns.concat(positions)
@@ -114,8 +115,11 @@ function outputs.likeliest(sample, allowed)
   for _, asked in ipairs(questions) do
     local position = asked.column
     local merit = asked.q2 + bonus(position) + (in_core[position] and BONUS.in_core or 0)
-    merit = merit
-      + (asked.q2 < DETERMINED and probe.largest_share(asked) > 0.97 and BONUS.one_partner or 0)
+    if asked.q2 >= DETERMINED then
+      merit = merit + BONUS.exact
+    elseif probe.largest_share(asked) > 0.97 then
+      merit = merit + BONUS.one_partner
+    end
     if merit > most and (asked.q2 >= BARELY_EXPLAINED or bonus(position) >= BONUS.named) then
       best, most = position, merit
     end
@@ -125,10 +129,16 @@ end
 
 -- Short of being determined by the inputs, a column needs an output's name, or a place beside the
 -- outputs and a pattern that tied inputs do not have: several unlinked causes, not merely linear.
-local function is_output(sample, asked, core, is_beside)
-  if asked.q2 >= DETERMINED or asked.q2 >= EXPLAINED and is_named(sample, asked.column) then
+local function is_output(sample, asked, core, neighbour)
+  local name = sample.names[asked.column]
+  local is_next_step = bookkeeping.are_siblings(name, sample.names[neighbour])
+    and not bookkeeping.are_siblings(name, sample.names[core[1]])
+  if
+    asked.q2 >= DETERMINED
+    or asked.q2 >= EXPLAINED and (is_next_step or is_named(sample, asked.column))
+  then
     return true
-  elseif asked.q2 < EXPLAINED or not is_beside then
+  elseif asked.q2 < EXPLAINED or not neighbour then
     return false
   end
   local from_core = question(sample, asked.column, core)
@@ -178,17 +188,17 @@ function outputs.further(sample, known)
       return distance[position]
     end))
   do
-    local is_beside = found[position - 1] or found[position + 1]
+    local neighbour = found[position - 1] and position - 1 or found[position + 1] and position + 1
     local asked = asked_of[position]
     if
       not asked
       and not sample.is_setting[position]
-      and (is_beside or is_named(sample, position))
+      and (neighbour or is_named(sample, position))
     then
       asked = question(sample, position, core)
       sample:ask { asked }
     end
-    found[position] = asked and is_output(sample, asked, core, is_beside) or nil
+    found[position] = asked and is_output(sample, asked, core, neighbour) or nil
     core = found[position] and columns.without(core, { position }) or core
   end
   local names = {}

@@ -16,7 +16,7 @@ local probe = {}
 probe.MOST_COLUMNS = 2000
 
 local FEWEST_ROWS, MOST_ROWS, FOLDS, ROWS_FOR_ONE_FOLD, FITS_AT_ONCE = 10, 1000, 4, 300, 64
-local MOST_LEVELS = 50
+local FEW_ROWS, MOST_LEVELS = 100, 50
 
 ---@class Probe columns are known by their positions in it
 ---@field names string[]
@@ -102,7 +102,12 @@ function Probe:requests(question, requests)
       requests[#requests + 1] = {
         name = "mars",
         data = data:take(self.fold:ne(fold):which()),
-        options = { degree = 2, max_terms = 41, threshold = 2e-4 },
+        options = {
+          degree = 2,
+          max_terms = 41,
+          threshold = 2e-4,
+          endspan = #self.fold < FEW_ROWS and 3 or nil,
+        },
         held_out = data:take(self.fold:eq(fold):which()),
         trial = trial,
         mean = y:mean(),

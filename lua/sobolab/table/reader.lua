@@ -116,7 +116,7 @@ local function refuse_damage(tally, place, name)
       place,
       tally.word_line,
       name,
-      check.show(tally.word)
+      text.safe(check.show(tally.word))
     )
   end
 end

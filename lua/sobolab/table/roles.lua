@@ -51,6 +51,16 @@ local function first_output(runs, candidates, sample)
   return found or usual or candidates[#candidates], not (found or usual)
 end
 
+-- A series often starts from one value in every run. Such a step is no constant input.
+local function constant_steps(runs, candidates, steps)
+  local first = columns.without(candidates, steps)[1]
+  return columns.filter(candidates, function(name)
+    return bookkeeping.are_siblings(name, steps[1])
+      and not bookkeeping.are_siblings(name, first)
+      and is_constant(runs:column(name))
+  end)
+end
+
 local function leave_out(runs, reasons)
   local declared = runs.declared
   local chosen = columns.set(columns.concat(declared.x, declared.y))
@@ -95,6 +105,10 @@ function roles.find(runs)
   end
   if sample then
     local further = outputs.further(sample, columns.set(columns.concat(known, others)))
+    further = columns.concat(
+      further,
+      constant_steps(runs, candidates, columns.concat(known, others, further))
+    )
     others = columns.without(candidates, columns.without(candidates, others, further))
   end
   found.y, found.guessed = declared.y or others[1] and others, not declared.y and found.guessed

@@ -9,7 +9,7 @@
 enum { DEGREE = 3, BLOCK = 16 };
 
 /* The chance that a column which is independent of all others gets a link. */
-static const double FALSE_LINK = 0.01;
+static const double FALSE_LINK = 0.02;
 
 typedef struct {
   sl_rows ranks;
@@ -54,7 +54,11 @@ static sl_status link_block(void *context, size_t unit, sl_pool *scratch, sl_err
         const double *row = products + (DEGREE * (j - first) + degree) * stride + DEGREE * k;
         link += sl_vector_dot(DEGREE, row, row);
       }
-      link = link > self->least[self->degrees[j] * self->degrees[k]] ? link : 0;
+      /* On few rows, the correlation of the ranks alone is the more powerful test. */
+      const double linear = products[DEGREE * (j - first) * stride + DEGREE * k];
+      const bool counts = link > self->least[self->degrees[j] * self->degrees[k]] ||
+                          linear * linear > self->least[1];
+      link = counts ? link : 0;
       self->links[j]->values[k] = self->links[k]->values[j] = link;
     }
   return SL_OK;

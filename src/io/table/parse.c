@@ -11,9 +11,12 @@
 enum { CHUNKS_A_STEP = 128 };
 
 static bool is_blank(const sl_layout *layout, const char *at) {
-  while (*at == layout->separator || *at == ' ' || *at == '\t' || (*at == '"' && layout->width > 1))
-    at++;
-  return sl_is_line_end(*at);
+  for (;; at++) {
+    const bool is_empty_text = at[0] == '"' && at[1] == '"' && at[2] != '"' && layout->width > 1;
+    at += is_empty_text;
+    if (!is_empty_text && *at != layout->separator && *at != ' ' && *at != '\t')
+      return sl_is_line_end(*at);
+  }
 }
 
 /* "#N/A" starts a row, and so does "#12" in a column of text. */

@@ -1,0 +1,140 @@
+local roles = require "sobolab.table.roles"
+local t = require "support.test"
+
+local function draws(n, law)
+  return inputs({ { "v", law or dist.uniform(0, 1) } }):sample(n).v
+end
+
+local function noise(n)
+  return draws(n, dist.normal(0, 1))
+end
+
+-- Each case gives the inputs and the outputs for n rows.
+local CASES = {}
+
+function CASES.linear(n)
+  local a, b, c = draws(n), draws(n), draws(n)
+  return { a, b, c }, { a + 2 * b + 3 * c }
+end
+
+function CASES.interaction(n)
+  local a, b, c = noise(n), noise(n), noise(n)
+  return { a, b, c }, { a * b }
+end
+
+function CASES.noisy(n)
+  local a, b, c = draws(n), draws(n), draws(n)
+  return { a, b, c }, { a + b + 0.3 * noise(n) }
+end
+
+function CASES.long_tail(n)
+  local a, b, c = noise(n), noise(n), noise(n)
+  return { a, b, c }, { (3 * a + 2 * b):exp() }
+end
+
+function CASES.hard(n)
+  local d = fn.g({ p = 8 }):sample(n)
+  return d:drop("y").columns, { d.y }
+end
+
+function CASES.correlated(n)
+  local a, c = noise(n), noise(n)
+  local b = 0.9 * a + 0.44 * noise(n)
+  return { a, c, b }, { a * c + b + b ^ 2 }
+end
+
+function CASES.curved_tie(n)
+  local a, c = draws(n) - 0.5, draws(n)
+  local b = 4 * a ^ 2 + 0.1 * noise(n)
+  return { c, a, b }, { a + b + c ^ 2 }
+end
+
+function CASES.fractions(n)
+  local a, b, c, heat = -draws(n):log(), -draws(n):log(), -draws(n):log(), draws(n)
+  local sum = a + b + c
+  return { heat, a / sum, b / sum, c / sum }, { (a / sum) ^ 2 + heat * b / sum }
+end
+
+function CASES.two_outputs(n)
+  local d = fn.ishigami():sample(n)
+  return d:drop("y").columns, { d.y, d.x1 * d.x2 + d.x3 }
+end
+
+function CASES.gradients(n)
+  local a, b, c = draws(n), draws(n), draws(n)
+  return { a, b, c }, { a ^ 2 * b + (3 * c):sin(), 2 * a * b, a ^ 2, 3 * (3 * c):cos() }
+end
+
+function CASES.series(n)
+  local a, b, c, steps = 1 + draws(n), draws(n), draws(n), {}
+  for step = 1, 8 do
+    steps[step] = a * (-b * step / 3):exp() + 0.02 * step * c
+  end
+  return { a, b, c }, steps
+end
+
+-- The outputs go before the input at `place`; no name gives a hint.
+local function table_of(x, y, place)
+  local named, wanted = {}, {}
+  for position, column in ipairs(x) do
+    named[position] = { "k" .. position, column }
+  end
+  for position, column in ipairs(y) do
+    wanted[position] = "k" .. #x + position
+    table.insert(named, place + position - 1, { wanted[position], column })
+  end
+  return data.new(named), wanted
+end
+
+-- Here an input follows exactly from the other columns too, so only the ends of the table can tell.
+local INVERTIBLE = { curved_tie = true, gradients = true }
+
+local names = {}
+for name in pairs(CASES) do
+  names[#names + 1] = name
+end
+table.sort(names)
+
+for _, name in ipairs(names) do
+  t.test("outputs are found first, last or in the middle: " .. name, function()
+    for _ = 1, tonumber(os.getenv("SOBOLAB_FUZZ")) or 1 do
+      local x, y = CASES[name](400)
+      for _, place in
+        ipairs(t.sanitized and { 1 } or { #x + 1, 1, not INVERTIBLE[name] and 2 or nil })
+      do
+        local d, wanted = table_of(x, y, place)
+        local found = roles.find(d)
+        t.equal(found.y, wanted, "at " .. place)
+        t.equal(found.unclear, #y > 1)
+        t.equal(#roles.find(d:declare { y = wanted[1] }).x, #x, "the inputs, given y at " .. place)
+      end
+    end
+  end)
+end
+
+t.test("a name or the last place settles a tie, and a coordinate called y is an input", function()
+  local a, b = noise(200), noise(200)
+  b = 0.6 * a + b
+  t.equal(data.new({ { "p", a }, { "q", b }, { "r", a + b } }).roles.y, { "r" })
+  t.equal(data.new({ { "Y", a + b }, { "p", a }, { "q", b } }).roles.y, { "Y" })
+  b = noise(200)
+  t.equal(data.new({ { "x", a }, { "y", b }, { "heat", a + b } }).roles.y, { "heat" })
+  t.equal(roles.find(data.new { { "p", a }, { "q", b } }).guessed, true)
+end)
+
+t.test("an output is found among hundreds of columns", function()
+  local d = fn.g({ p = t.sanitized and 30 or 200 }):sample(300)
+  local wide, wanted = table_of(d:drop("y").columns, { d.x3 + d.x20 ^ 2 + d.x25 }, 15)
+  t.equal(wide.roles.y, wanted)
+end)
+
+t.test("gradients are known by name, and aliased factors stay inputs", function()
+  local a, b = draws(100), draws(100)
+  local d = data.new { { "a", a }, { "b", b }, { "f", a * b }, { "df/da", b }, { "grad_b", a } }
+  t.equal({ d.roles.x, d.roles.y }, { { "a", "b" }, { "f" } })
+  local rows = range(0, 31)
+  local p, q, r = rows % 2 * 2 - 1, rows // 2 % 2 * 2 - 1, rows // 4 % 2 * 2 - 1
+  d =
+    data.new { { "p", p }, { "q", q }, { "r", r }, { "s", p * q }, { "z", p + r + noise(32) / 9 } }
+  t.equal(d.roles.x, { "p", "q", "r", "s" })
+end)
