@@ -156,7 +156,7 @@ t.test("a second output is never ranked: the command to run is given", function(
     { found.outputs[2].name, column(found.outputs[2], "name") },
     { "heat", { "a", "b", "c" } }
   )
-  t.equal(document(path, "-y", "y").skipped, { "heat", "dy/da" })
+  t.equal(document(path, "-y", "y").skipped, { "dy/da", "heat" })
 end)
 
 t.test("on a terminal, a picker asks which output", function()
@@ -250,6 +250,22 @@ t.test("declared distributions are used, and refused if the rows contradict them
   t.equal(column(found.outputs[1], "name"), { "A", "g" })
   t.contains(t.read(t.path("r.html")), "What drives y")
   refused(1, "a is declared as", run(path, "--inputs", t.write("in.txt", "a 0 5\nb 0 1\nc 0 1\n")))
+end)
+
+t.test("--method takes a design from the rows, and never assumes one", function()
+  local f = fn.formula("2 * x1 + x2")
+  local function designed(design, n)
+    local rows = sample(f, n, { design = design, seed = 1 })
+    return saved(rows)
+  end
+  local function with_method(path, method)
+    return t.sobolab { "analyze", path, "--method", method, "--format", "json" }
+  end
+  local found = json.decode(with_method(designed("saltelli", 2048), "jansen").stdout).outputs[1]
+  t.near(column(found, "total"), { 0.8, 0.2 }, 0.03)
+  found = json.decode(with_method(designed("morris", 60), "morris").stdout).outputs[1]
+  t.near(found.inputs[1].mu_star / found.inputs[2].mu_star, 2, 0.2)
+  refused(1, "are not a Saltelli design", with_method(saved(runs()), "jansen"))
 end)
 
 t.test("in Lua, one output gives its analysis and several a list", function()

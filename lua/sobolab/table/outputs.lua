@@ -11,8 +11,10 @@ local outputs = {}
 
 local DETERMINED, WELL_EXPLAINED, EXPLAINED, BARELY_EXPLAINED = 0.99, 0.8, 0.3, 0.1
 local SHORTLIST, MOST_TIED_PREDICTORS = 8, 12
+
+-- Added to a column's held-out Q2. Near 1, each further nine of that counts too.
 local BONUS =
-  { named = 0.3, last = 0.05, first = 0.02, exact = 0.08, in_core = -0.15, one_partner = -0.25 }
+  { named = 0.3, last = 0.05, first = 0.02, a_nine = 0.04, in_core = -0.15, one_partner = -0.25 }
 
 local function sorted_by(positions, key)
   local keys, order = {}, columns.concat(positions)
@@ -115,9 +117,8 @@ function outputs.likeliest(sample, allowed)
   for _, asked in ipairs(questions) do
     local position = asked.column
     local merit = asked.q2 + bonus(position) + (in_core[position] and BONUS.in_core or 0)
-    if asked.q2 >= DETERMINED then
-      merit = merit + BONUS.exact
-    elseif probe.largest_share(asked) > 0.97 then
+    merit = merit - BONUS.a_nine * math.log(math.max(1 - asked.q2, 1e-4), 10)
+    if asked.q2 < DETERMINED and probe.largest_share(asked) > 0.97 then
       merit = merit + BONUS.one_partner
     end
     if merit > most and (asked.q2 >= BARELY_EXPLAINED or bonus(position) >= BONUS.named) then
