@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-enum { CHUNK = 2560, WORTH_SHARING = 40000 };
+/* Work under about 60 microseconds stays on one thread: on a busy machine, waiting costs more. */
+enum { CHUNK = 2560, WORTH_SHARING = 100000 };
 
 sl_status sl_share_work(const sl_job *job, size_t operations, size_t count, sl_unit *run,
                         void *context, sl_error *error) {
