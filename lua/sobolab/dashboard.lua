@@ -50,7 +50,7 @@ local function header(state, width)
     or nil
   details[#details + 1] = width >= 140 and "seed " .. chosen.seed or nil
   left[#left + 1] = { "  " .. table.concat(details, ", "), "muted" }
-  local done = width >= 160 and math.floor(20 * state:step() / #state.sizes)
+  local done = width >= 180 and math.floor(20 * state:step() / #state.sizes)
   return left,
     {
       { done and ("━"):rep(done) or "", "accent" },

@@ -108,7 +108,7 @@ local function effects_figure(result, fit)
   for _, position in ipairs(result:ranking()) do
     local name = result.names[position]
     if #panels < MOST_EFFECTS and of_fit.has_input(fit.surrogate, name) then
-      panels[#panels + 1] = of_fit.effect(fit, name):with { legend = false }
+      panels[#panels + 1] = of_fit.effect(fit, name, { most = 5000 }):with { legend = false }
     end
   end
   return panels[1] and figure.of_panels(panels, { columns = 3 })
@@ -128,7 +128,7 @@ local function illustrations(result)
   local list = {
     {
       of_indices.bars(result, {}),
-      "First: the share of the variance that an input drives alone. Total: with all its interactions.",
+      "First: the share of the variance that an input drives alone. Total: with its interactions.",
     },
   }
   local effects = fit and not fit.surrogate.inputs.correlation and effects_figure(result, fit)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { ACROSS = 2, DOWN = 4 }; /* dots in a cell */
-enum { EMPTY, SHADE, CLOUD, GUIDE, LINE, TEXT };
+enum { EMPTY, SHADE, GUIDE, CLOUD, LINE, TEXT };
 enum { FEW_POINTS = 60 }; /* up to here, each gets a character of its own */
 
 static const uint8_t dot_bits[DOWN][ACROSS] = {{1, 8}, {2, 16}, {4, 32}, {64, 128}};

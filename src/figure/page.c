@@ -25,19 +25,29 @@ static void use_color(cairo_t *cairo, const sl_pen *pen) {
                         (rgb & 255) / 255.0, pen->opacity);
 }
 
-/* To be ended by cairo_restore. */
-static cairo_t *begin(sl_canvas *canvas, const sl_pen *pen) {
+static bool within(sl_rectangle clip, size_t count, const sl_point *points) {
+  for (size_t i = 0; i < count; i++)
+    if (points[i].x < clip.x - 1 || points[i].x > clip.x + clip.width + 1 ||
+        points[i].y < clip.y - 1 || points[i].y > clip.y + clip.height + 1)
+      return false;
+  return true;
+}
+
+/* To be ended by cairo_restore. Each clip lengthens an SVG, so only what overflows gets one. */
+static cairo_t *begin(sl_canvas *canvas, size_t count, const sl_point *points, const sl_pen *pen) {
   cairo_t *cairo = ((sl_page *)canvas)->cairo;
   cairo_save(cairo);
-  cairo_rectangle(cairo, canvas->clip.x, canvas->clip.y, canvas->clip.width, canvas->clip.height);
-  cairo_clip(cairo);
+  if (!within(canvas->clip, count, points)) {
+    cairo_rectangle(cairo, canvas->clip.x, canvas->clip.y, canvas->clip.width, canvas->clip.height);
+    cairo_clip(cairo);
+  }
   use_color(cairo, pen);
   return cairo;
 }
 
 static void stroke(sl_canvas *canvas, size_t count, const sl_point *points, const sl_pen *pen) {
   static const double dashes[SL_DASHES][4] = {{0}, {5, 3, 5, 3}, {1.2, 2, 1.2, 2}, {6, 2, 1.2, 2}};
-  cairo_t *cairo = begin(canvas, pen);
+  cairo_t *cairo = begin(canvas, count, points, pen);
   cairo_set_line_width(cairo, pen->size);
   cairo_set_dash(cairo, dashes[pen->dash], pen->dash ? 4 : 0, 0);
   for (size_t i = 0; i < count; i++) {
@@ -52,7 +62,7 @@ static void stroke(sl_canvas *canvas, size_t count, const sl_point *points, cons
 }
 
 static void fill(sl_canvas *canvas, size_t count, const sl_point *points, const sl_pen *pen) {
-  cairo_t *cairo = begin(canvas, pen);
+  cairo_t *cairo = begin(canvas, count, points, pen);
   for (size_t i = 0; i < count; i++)
     cairo_line_to(cairo, points[i].x, points[i].y);
   cairo_fill(cairo);
@@ -99,7 +109,7 @@ static void paint_cloud(sl_page *page, size_t count, const sl_point *points) {
 static void mark(sl_canvas *canvas, size_t count, const sl_point *points, const sl_pen *pen) {
   sl_pen ink = *pen;
   ink.opacity = count > MOST_MARKERS ? 1 : pen->opacity;
-  cairo_t *cairo = begin(canvas, &ink);
+  cairo_t *cairo = begin(canvas, count, points, &ink);
   if (count > MOST_MARKERS)
     paint_cloud((sl_page *)canvas, count, points);
   for (size_t i = 0; count <= MOST_MARKERS && i < count; i++) {
@@ -182,7 +192,7 @@ double sl_page_measure(sl_page *page, const char *text, const sl_pen *pen) {
 
 void sl_page_write(sl_page *page, sl_point start, const char *text, bool upright,
                    const sl_pen *pen) {
-  cairo_t *cairo = begin(&page->canvas, pen);
+  cairo_t *cairo = begin(&page->canvas, 1, &start, pen);
   use_font(cairo, pen);
   cairo_move_to(cairo, start.x, start.y);
   cairo_rotate(cairo, upright ? -M_PI / 2 : 0);

@@ -59,13 +59,20 @@ static void release_signals(void) {
     sigaction(guarded[i], &screen.former[i], NULL);
 }
 
+static int add_to_farewell(int byte) {
+  const size_t used = strlen(screen.farewell);
+  if (used + 1 < sizeof screen.farewell)
+    screen.farewell[used] = (char)byte;
+  return byte;
+}
+
 static void prepare_farewell(void) {
-  const char *const parts[] = {"\033[?1006;1000l", exit_attribute_mode, keypad_local, cursor_normal,
-                               exit_ca_mode};
-  size_t used = 0;
+  const char *const parts[] = {key_mouse ? "\033[?1006;1000l" : NULL, exit_attribute_mode,
+                               keypad_local, cursor_normal, exit_ca_mode};
+  memset(screen.farewell, 0, sizeof screen.farewell);
   for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-    if (parts[i] && used + strlen(parts[i]) < sizeof screen.farewell)
-      used = (size_t)(stpcpy(screen.farewell + used, parts[i]) - screen.farewell);
+    if (parts[i])
+      tputs(parts[i], 1, add_to_farewell);
 }
 
 sl_status sl_screen_open(sl_error *error) {
@@ -155,6 +162,7 @@ static int available_color(int color) {
 }
 
 void sl_screen_show(const sl_grid *grid, bool colored, bool afresh) {
+  colored = colored && has_colors();
   for (int y = 0; y < grid->height; y++)
     for (int x = 0; x < grid->width; x++) {
       const sl_cell *cell = &grid->cells[y * grid->width + x];

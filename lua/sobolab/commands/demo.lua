@@ -13,9 +13,11 @@ local function function_named(word)
 end
 
 local function settings_for(options, operands)
-  local name = options.model or "mars"
-  local choice = { name, degree = options.degree or name == "mars" and 2 or nil }
-  return require("sobolab.dashboard.settings").of_function {
+  local settings = require "sobolab.dashboard.settings"
+  local name = check.choice(settings.model_names)(options.model or "mars", "--model")
+  local choice =
+    settings.with(settings.usual_model(name).options, { name, degree = options.degree })
+  return settings.of_function {
     fn = function_named(operands[1] and table.concat(operands, " ") or "g"),
     models = { choice },
     paused = options.paused,

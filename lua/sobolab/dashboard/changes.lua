@@ -154,13 +154,9 @@ local function pick_model(app, apply, title, place, none)
     choices = choices,
     current = current and current.name,
     accept = function(choice)
-      local options = { degree = choice.name == "mars" and 2 or nil }
-      set_model(
-        app,
-        apply,
-        place,
-        choice.name ~= "none" and { name = choice.name, options = options } or nil
-      )
+      local wanted = app.state.settings.fn and settings.usual_model(choice.name)
+        or { name = choice.name, options = {} }
+      set_model(app, apply, place, choice.name ~= "none" and wanted or nil)
     end,
   }
 end

@@ -14,7 +14,7 @@ Run.__index = Run
 local function new(chosen)
   local data = chosen.data
   local self = { settings = chosen, data = data, inputs = data.inputs, title = data.name }
-  self.second_error, self.contenders, self.analyses = "interval width", {}, {}
+  self.second_error, self.contenders, self.analyses = "CI width", {}, {}
   for position, choice in ipairs(chosen.models) do
     self.contenders[position] = { label = settings.label(choice), choice = choice }
     self.analyses[self.contenders[position]] = {}

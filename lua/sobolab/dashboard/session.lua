@@ -181,7 +181,7 @@ end
 ---One row for each size and contender, up to the step on show.
 ---@return Table
 function Session:history()
-  local second = self.run.second_error:gsub(" ", "_")
+  local second = self.run.second_error:lower():gsub(" ", "_")
   local columns =
     { { "n", {} }, { "model", {} }, { "q2", {} }, { "model_error", {} }, { second, {} } }
   for step = 1, self:step() do

@@ -25,6 +25,14 @@ local settings = {}
 settings.model_names = { "auto", table.unpack(surrogate.names) }
 settings.DEFAULTS = { from = 50, to = 5000, steps = 60, replicates = 5, design = "random" }
 
+---A surrogate with the options that suit watching it on a function.
+---@param name string
+---@return ModelChoice
+function settings.usual_model(name)
+  local usual = { mars = { degree = 2 }, forest = { trees = 100 } }
+  return { name = name, options = usual[name] or {} }
+end
+
 ---The checkers of a surrogate's options.
 ---@param name string
 ---@return table<string, Checker>
@@ -119,7 +127,7 @@ function settings.of_function(options)
   local self = settings.with(settings.DEFAULTS, given)
   self.fn, self.no_truth = self.fn or public.fn.g(), given.truth == false
   self.from = given.from or math.min(self.from, self.to)
-  self.models = self.models or { { name = "mars", options = { degree = 2 } } }
+  self.models = self.models or { settings.usual_model("mars") }
   self.original = self.fn
   return finish(self)
 end

@@ -85,15 +85,18 @@ function Cells.span(_, range, start, finish, flush)
   range.start, range.finish = start + inset, finish - inset
 end
 
+-- Grey guides and clouds are backdrops.
 function Cells:pen(look, role, count)
   local pen = { color = style.rgb(look.color, "screen") }
   local number = self.colored and look.number // 8 or look.number
   if role == "line" or role == "rule" then
     pen.dash = (look.dashed or role == "rule") and 1 or number
   elseif role == "points" then
-    pen.marker = number
+    pen.marker, pen.faint = number, count == math.huge and look.color == "grey"
   end
-  pen.opacity = (BEHIND[role] or count == math.huge) and 0.5 or 1
+  pen.opacity = (BEHIND[role] or role == "rule" and look.color == "grey" or count == math.huge)
+      and 0.5
+    or 1
   return pen
 end
 

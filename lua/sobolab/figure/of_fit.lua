@@ -22,9 +22,10 @@ function of_fit.has_input(f, name)
   return position_of(f.inputs, name) ~= nil
 end
 
-local function cloud(x, y, color)
-  if #x > MOST_POINTS then
-    local rows = arrays.steps(MOST_POINTS, 1, (#x - 1) / MOST_POINTS) // 1
+local function cloud(x, y, color, most)
+  most = most or MOST_POINTS
+  if #x > most then
+    local rows = arrays.steps(most, 1, (#x - 1) / most) // 1
     x, y = x:take(rows), y:take(rows)
   end
   return { mark = "points", x = x, y = y, color = color, faint = true }
@@ -60,17 +61,16 @@ function of_fit.curve(f, input)
   end
 end
 
----The fitted effect of an input over the data, and `truth` if given. The wildest 2% of the outputs
----on each side are off the figure, or they would flatten the curve.
+---The fitted effect of an input over `most` of the data's rows, and the `truth`, as of_fit.curve
+---gives it. The wildest 2% of the outputs on each side are left off, lest they flatten the curve.
 ---@param fit Fit
 ---@param input string
----@param truth? Series as of_fit.curve gives it
----@param color? string
+---@param options {truth?: Series, color?: string, most?: integer}
 ---@return Figure
-function of_fit.effect(fit, input, truth, color)
+function of_fit.effect(fit, input, options)
   local y, position = fit.data.y, position_of(fit.data.inputs, input)
   local mean, low, high = y:mean(), y:quantile(0.02), y:quantile(0.98)
-  local series = { position and cloud(fit.data.x[position], y, "grey") }
+  local series = { position and cloud(fit.data.x[position], y, "grey", options.most) }
   local function add(curve, name, ink, dashed)
     if curve then
       local values = curve.y + mean
@@ -79,8 +79,8 @@ function of_fit.effect(fit, input, truth, color)
         { mark = curve.mark, x = curve.x, y = values, name = name, color = ink, dashed = dashed }
     end
   end
-  add(truth, "true", "red", true)
-  add(of_fit.curve(fit.surrogate, input), "fitted", color or "blue")
+  add(options.truth, "true", "red", true)
+  add(of_fit.curve(fit.surrogate, input), "fitted", options.color or "blue")
   local margin = 0.03 * (high - low)
   local limits = margin > 1e-12 * math.abs(high) and { low - margin, high + margin } or nil
   return figure.new(series, { xlabel = input, ylabel = fit.data.name, ylim = limits })

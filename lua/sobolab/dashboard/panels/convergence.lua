@@ -25,44 +25,52 @@ local function rate(series)
   return #series.x >= 3 and series.y:min() > 0 and (series.x:log():line(series.y:log()))
 end
 
-local function content(state)
-  local run, all, note = state.run, {}, {}
+-- Alone, a contender's two errors differ in colour. Among others, its model error is dashed.
+local function lines(state)
+  local run, seconds, models = state.run, {}, {}
   local alone = #run.contenders == 1
-  local function add(series, contender, name, color)
-    if series then
-      series.name = alone and name
-        or contender.label:gsub(" degree", "") .. " " .. name:match("%S+")
-      series.color, all[#all + 1] = alone and color or contender.color, series
-      local slope = (alone or not series.dashed) and rate(series)
-      local pen = { color = style.rgb(series.color, "screen") }
-      note[#note + 1] = slope and { (" %.2f"):format(slope), pen } or nil
-    end
-  end
   for position, contender in ipairs(run.contenders) do
-    local series = curve(state, function(step)
+    local label = contender.label:gsub(" degree", "")
+    local second = curve(state, function(step)
       return run:errors(contender, state:outcome(position, step))
     end)
-    add(
-      series,
-      contender,
-      alone and run.second_error:gsub("interval ", "") or run.second_error,
-      "blue"
-    )
-  end
-  for position, contender in ipairs(run.contenders) do
-    local series = curve(state, function(step)
+    local model = curve(state, function(step)
       return state:outcome(position, step).model_errors
     end)
-    if series and not alone then
-      series.dashed, series.low, series.high = true, nil, nil
+    if second then
+      second.name, second.color = alone and run.second_error or label, contender.color
+      seconds[#seconds + 1] = second
     end
-    add(series, contender, "model error", "orange")
+    if model and alone then
+      model.name, model.color = "model error", "orange"
+    elseif model then
+      model.name, model.color, model.dashed = label .. " model", contender.color, true
+      model.low, model.high = nil, nil
+    end
+    models[#models + 1] = model
   end
-  local sizes = state.sizes
+  return table.move(models, 1, #models, #seconds + 1, seconds)
+end
+
+local function content(state)
+  local all, sizes, note = lines(state), state.sizes, { { "rate", "muted" } }
+  for _, series in ipairs(all) do
+    local slope, pen =
+      not series.dashed and rate(series), { color = style.rgb(series.color, "screen") }
+    note[#note + 1] = slope and { (" %.2f"):format(slope), pen } or nil
+  end
   local options = { xlabel = "n", ylabel = "error", log = state.log and "xy" or nil }
   options.xlim = #sizes > 1 and { sizes[1], sizes[#sizes] } or nil
-  return figure.new(all, options), note[1] and { { "rate", "muted" }, table.unpack(note) }
+  return all[1] and figure.new(all, options), note[2] and note
 end
 
 ---@type Panel
-return { rank = 1, title = "Convergence", content = content }
+return {
+  rank = 1,
+  title = function(state)
+    local alone = #state.run.contenders == 1
+    return alone and "Convergence"
+      or state.run.second_error:gsub("^%l", string.upper) .. ", model's dashed"
+  end,
+  content = content,
+}

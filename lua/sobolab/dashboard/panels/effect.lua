@@ -14,12 +14,16 @@ return {
   title = function(state)
     return "Effect of " .. state:selected_input()
   end,
-  version = function(state)
-    return state:version(state:selected(), tostring(state.run.truth))
+  version = function(state, width, height)
+    return state:version(state:selected(), tostring(state.run.truth), width * height)
   end,
-  content = function(state)
+  content = function(state, width, height)
     local fit, input = state:fit(), state:selected_input()
-    local color = state.run.contenders[state:surrogate_in_focus()].color
-    return fit and of_fit.effect(fit, input, true_curve(state.run, input), color)
+    return fit
+      and of_fit.effect(fit, input, {
+        truth = true_curve(state.run, input),
+        color = state.run.contenders[state:surrogate_in_focus()].color,
+        most = width and 2 * width * height, -- more would fill the cells solid
+      })
   end,
 }
