@@ -117,7 +117,6 @@ function analysis.run(data, options)
   stage.fraction = 0.8
   local rows, level = outcome.folds.rows, options.level or 0.95
   local found, guide = evidence.gather(outcome, weights)
-  analysis.last = found
   local shares = estimate.shares(found, level)
   if name ~= "auto" then
     take_own_shares(shares, found.whole)

@@ -17,12 +17,29 @@ function entrants.mars(degree)
 end
 
 local additive, interacting = entrants.mars(1), entrants.mars(3)
+local chaos = { name = "chaos", options = {} }
+local lowrank = { name = "lowrank", options = {}, widest = 60 }
+local ridges = { name = "ridges", options = {}, widest = 10 }
+
+-- With many rows an input, the first fold's length scales carry next to nothing of any one row, so
+-- the other folds may use them. With few, each fold must learn its own.
+local gp = {
+  name = "gp",
+  widest = 24,
+  options = function(data, fold, earlier)
+    if data.rows < 25 * #data.inputs then
+      return {}
+    end
+    return fold == 0 and { start = earlier } or { like = earlier }
+  end,
+}
 
 ---Quick, and able to pick their inputs from hundreds.
-entrants.screens = { interacting }
+entrants.screens = { interacting, chaos }
 
-entrants.quick = { { name = "lowrank", options = {}, widest = 60 }, interacting, additive }
+entrants.quick = { lowrank, chaos, interacting, additive }
 
-entrants.slow = { { name = "ridges", options = {}, widest = 10 } }
+---They enter unless a quick one is already exact.
+entrants.slow = { gp, ridges }
 
 return entrants

@@ -13,6 +13,8 @@ local P = {
   infl = 1,
   left = 1,
   low = 0.0,
+  col = 1,
+  sp = 0,
   miss = 0.5,
 }
 estimate.P = P
@@ -97,13 +99,15 @@ function estimate.shares(found, level)
       ) / variance
       local sampling = P.infl * (found.errors[kind][group] / variance) ^ 2
         + P.jack * jackknife_error(found, kind, group, unexplained) ^ 2
+      sampling = sampling + (found.sampling[kind][group] / variance / 4) ^ 2
       local columns = found.column_errors and found.column_errors[kind][group] ^ 2 or 0
-      local margin = z * math.sqrt(sampling + columns)
+      local margin = z * math.sqrt(sampling + P.col * columns) + 1e-4
+      local corrected = fitted
+        + P.low * math.min(found.correction[kind][group], 0) / variance
+        - P.sp * found.involvement[group] * likely_error / variance
       local point = clamp(fitted + added / variance, 0, 1)
       shares[kind][group] = point
-      shares[kind .. "_lo"][group] = shares.informative
-          and clamp(fitted - margin - P.low * added / variance, 0, point)
-        or 0
+      shares[kind .. "_lo"][group] = shares.informative and clamp(corrected - margin, 0, point) or 0
       shares[kind .. "_hi"][group] = clamp(fitted + margin + allowance / variance, point, 1)
       if kind == "total" and 2 * margin + allowance / variance > widest then
         widest = 2 * margin + allowance / variance

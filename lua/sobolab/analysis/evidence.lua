@@ -19,46 +19,88 @@ local evidence = {}
 ---@field total number[]
 
 local KINDS = { first = "main", total = "total" }
+local FEW_POINTS, MANY_POINTS = 4096, 65536
 local FRESH_ROWS, RESAMPLES, RESAMPLED_ROWS = 256, 24, 1000
 
 local function under(given, fitted)
   return model.new { kind = "blend", inputs = given, handle = blend(given, 0, { fitted }, { 1 }) }
 end
 
-local function own_indices(fitted, start)
-  local found = exact.applies(fitted) and exact.indices(fitted, { brief = true })
-  if found and found.rounding <= exact.MOST_ROUNDING then
-    return found
-  end
+local function sampled(fitted, n, start)
   return sobol(
     fitted,
-    fitted.own_indices and { seed = start } or { n = 8192, scramblings = 1, seed = start }
+    fitted.own_indices and { seed = start } or { n = n, scramblings = 1, seed = start }
   )
+end
+
+local function new_variances(groups)
+  local sum = { variance = 0, first = {}, total = {} }
+  for position in ipairs(groups.names) do
+    sum.first[position], sum.total[position] = 0, 0
+  end
+  return sum
+end
+
+local function add_variances(sum, s, weight, position_of)
+  local variance = weight * s.variance
+  sum.variance = sum.variance + variance
+  for own, name in ipairs(s.variance > 0 and s.names or {}) do
+    for kind in pairs(KINDS) do
+      sum[kind][position_of[name]] = sum[kind][position_of[name]] + variance * s[kind][own]
+    end
+  end
+end
+
+-- Adds one member to the variances of every fold. Where it must be sampled, all folds share a few
+-- points, and many more on the whole fit tell, and take out, the error that those few make.
+local function add_member(found, fits, weight, position_of, start)
+  local shared = {}
+  for fold = folds.WHOLE, #fits do
+    local s = exact.applies(fits[fold]) and exact.indices(fits[fold], { brief = true })
+    if not s or s.rounding > exact.MOST_ROUNDING then
+      s, shared[fold] = sampled(fits[fold], FEW_POINTS, start), true
+    end
+    add_variances(found.folds[fold] or found.whole, s, weight, position_of)
+    shared[fold] = shared[fold] and s
+  end
+  if shared[folds.WHOLE] and not fits[folds.WHOLE].own_indices then
+    local precise =
+      sampled(fits[folds.WHOLE], exact.applies(fits[1]) and 4 * FEW_POINTS or MANY_POINTS, start)
+    local sums = { found.whole, found.sampling }
+    for fold = 1, #fits do
+      sums[#sums + 1] = shared[fold] and found.folds[fold] or nil
+    end
+    for _, sum in ipairs(sums) do
+      add_variances(sum, precise, weight, position_of)
+      add_variances(sum, shared[folds.WHOLE], -weight, position_of)
+    end
+  end
 end
 
 -- The members' variances, weighted. Averaging them, instead of taking those of the blend, keeps
 -- what the members disagree on, which stands in for a part of what they miss.
-local function member_variances(outcome, groups, fold)
-  local sum, scale, position_of = { variance = 0, first = {}, total = {} }, 0, {}
+local function member_variances(outcome, groups)
+  local found = { whole = new_variances(groups), sampling = new_variances(groups), folds = {} }
+  local scale, position_of = 0, {}
   for position, name in ipairs(groups.names) do
-    sum.first[position], sum.total[position], position_of[name] = 0, 0, position
+    position_of[name] = position
+  end
+  for fold = 1, outcome.folds.count do
+    found.folds[fold] = new_variances(groups)
   end
   for _, member in ipairs(outcome.members) do
     scale = scale + member.weight
   end
   for _, member in ipairs(outcome.members) do
-    local s =
-      own_indices(outcome.folds.fits[member.entrant][fold], seed.derive(outcome.folds.seed, fold))
-    local variance = scale * member.weight * s.variance
-    sum.variance = sum.variance + variance
-    for own, name in ipairs(variance > 0 and s.names or {}) do
-      for kind in pairs(KINDS) do
-        sum[kind][position_of[name]] = sum[kind][position_of[name]]
-          + variance * math.max(s[kind][own], 0)
-      end
-    end
+    add_member(
+      found,
+      outcome.folds.fits[member.entrant],
+      scale * member.weight,
+      position_of,
+      outcome.folds.seed
+    )
   end
-  return sum
+  return found
 end
 
 local function held_effects(guides, dealt, groups, kind)
@@ -175,20 +217,21 @@ end
 
 -- A column's own distribution is a sample: the spread of the guide's shares over resampled columns.
 local function add_column_errors(found, rows, guide, start)
-  local given, sampled, squares = rows.data.inputs, {}, { first = {}, total = {} }
+  local given, drawn_from, squares = rows.data.inputs, {}, { first = {}, total = {} }
   local size = math.min(rows.unit_count, RESAMPLED_ROWS)
   for position, law in ipairs(given.dists) do
-    sampled[#sampled + 1] = law.sample_size and not dists.is_stratified(law) and position or nil
+    drawn_from[#drawn_from + 1] = law.sample_size and not dists.is_stratified(law) and position
+      or nil
   end
-  if #sampled == 0 then
+  if #drawn_from == 0 then
     return
   end
-  local source, base = given:select(sampled), exact.indices(guide, { brief = true })
+  local source, base = given:select(drawn_from), exact.indices(guide, { brief = true })
   for resample = 1, RESAMPLES do
     local laws = table.move(given.dists, 1, #given, 1, {})
     local drawn = source:sample(size, { seed = seed.derive(start, resample) })
     for k, law in ipairs(distribution.of_columns(drawn.columns)) do
-      laws[sampled[k]] = law
+      laws[drawn_from[k]] = law
     end
     local s = exact.indices(
       under(inputs.new(given.names, laws, { labels = given.labels }), guide),
@@ -204,8 +247,8 @@ local function add_column_errors(found, rows, guide, start)
     end
   end
   local rows_behind = math.min(
-    given.dists[sampled[1]].sample_size,
-    given.dists[sampled[1]].from_rows and rows.unit_count or math.huge
+    given.dists[drawn_from[1]].sample_size,
+    given.dists[drawn_from[1]].from_rows and rows.unit_count or math.huge
   )
   for _, sums in pairs(squares) do
     for group, sum in ipairs(sums) do
@@ -224,9 +267,8 @@ function evidence.gather(outcome, row_weights)
   local dealt = outcome.folds
   local rows = dealt.rows
   local given, groups, guides = rows.data.inputs, rows.data.inputs.groups, {}
-  local found = { whole = member_variances(outcome, groups, folds.WHOLE), folds = {} }
+  local found = member_variances(outcome, groups)
   for fold = 1, dealt.count do
-    found.folds[fold] = member_variances(outcome, groups, fold)
     guides[fold] = under(given, dealt.fits[outcome.guide][fold])
   end
   local held =

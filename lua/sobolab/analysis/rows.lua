@@ -3,6 +3,7 @@
 local arrays = require "sobolab.bind.array"
 local distribution = require "sobolab.distribution"
 local failure = require "sobolab.failure"
+local recognise = require "sobolab.recognise"
 local text = require "sobolab.text"
 local training = require "sobolab.training"
 local units = require "sobolab.bind.units"
@@ -119,7 +120,18 @@ end
 
 -- A block of a design is one unit, and so is a point that recurs under several discrete settings.
 local function find_units(self)
-  local numbers, count = repeats(self.data, self.laws, 12)
+  local design = recognise(self.data)
+  local numbers, count
+  if design and design.blocks >= FEWEST_UNITS then
+    numbers, count = units.number { design.block }
+    self.notes[#self.notes + 1] = ("The rows are a %s design, so each of its %s was held out \z
+      whole."):format(
+      design.kind == "morris" and "Morris" or "Saltelli",
+      text.count(count, "block")
+    )
+  else
+    numbers, count = repeats(self.data, self.laws, 12)
+  end
   self.units = numbers or arrays.steps(self.data.rows, 1, 1)
   self.unit_count = count or self.data.rows
 end
