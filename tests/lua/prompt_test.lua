@@ -59,6 +59,14 @@ t.test("odd errors and values leave the prompt standing", function()
   end
 end)
 
+t.test("variables may take the names of Lua's own functions", function()
+  local names = "load, error, type, table, next, string, select, print, pairs, require, math, io"
+  local run =
+    piped(names .. " = 1, 2, 3", "#fn.g():sample(5), {load, error}", "dist.normal()", "type")
+  t.equal(run.stdout, "5\t{1, 2}\n3\n")
+  t.contains(run.stderr, "stdin:3: dist.normal: mean must be a number")
+end)
+
 t.test("top-level locals outlive their line, and inner ones stay local", function()
   local run = piped(
     "local n <const>, m = 0, 5; local k",

@@ -44,7 +44,8 @@ local function placed(message)
   local number, line, cause = message:match("^input (%d+):(%d+): (.*)$")
   local input = inputs[tonumber(number)]
   if not input then
-    return message
+    local start = not message:find("^[^\n:]+:%d+: ") and inputs[#inputs].line
+    return start and ("stdin:%d: %s"):format(start, message) or message
   elseif input.line then
     return ("stdin:%d: %s"):format(input.line + line - 1, cause)
   elseif input == inputs[#inputs] and not input.code:find("\n") then
@@ -110,10 +111,9 @@ local function execute(code, kind)
   return values
 end
 
-local function run(code, line)
+local function run(code)
   local kind = source.classify(code)
   code = kind == "statements" and source.keep_locals(code) or code
-  inputs[#inputs + 1] = { code = code, line = line }
   local globals, draws = copy_globals(), system.random_state(math.random)
   local finished, outcome = failure.try(execute, code, kind)
   if finished then
@@ -140,11 +140,12 @@ function evaluate.input(code, line)
   local question = code:match("^%s*%?(.*)$")
     or code:match("^%s*([%w_.:]+)%?%s*$")
     or code:find("^%s*help%s*$") and ""
+  inputs[#inputs + 1] = { code = code, line = line }
   local finished, caught
   if question then
     finished, caught = failure.try(ask, question)
   else
-    finished, caught = run(code, line)
+    finished, caught = run(code)
   end
   local leaving = events.pending() and (line or events.pending() ~= events.SIGINT)
   if not finished and not leaving then
