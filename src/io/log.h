@@ -1,0 +1,12 @@
+/* A file of lines that several processes append to at once, on one machine or on many. */
+#ifndef SL_LOG_H
+#define SL_LOG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Appends `line`, which ends in a newline, first ending any line that a killed writer left torn.
+   With `sync`, waits for the disk. Returns false and sets errno on failure. */
+bool sl_log_append(int descriptor, const char *line, size_t length, bool sync);
+
+#endif
