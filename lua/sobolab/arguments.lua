@@ -16,24 +16,25 @@ local arguments = {}
 
 local formats = check.choice { "table", "csv", "json" }
 
+---A checker for "I/N".
+---@param value any
+---@param label string
+---@return {part: integer, parts: integer}
+function arguments.shard(value, label)
+  local part, parts = check.string(value, label):match("^(%d+)/(%d+)$")
+  part, parts = math.tointeger(tonumber(part)), math.tointeger(tonumber(parts))
+  if not (part and parts and part >= 1 and part <= parts) then
+    check.reject(value, label, "I/N with I from 1 to N")
+  end
+  return { part = part, parts = parts }
+end
+
 ---Options that every command takes.
 arguments.common = {
   { "--seed", "start all random draws from this seed", value = "N", number = check.seed },
   { "--threads", "use this many threads", value = "N", number = check.integer(1, 1024) },
   { "--format", "table, csv or json", value = "F", check = formats },
-  {
-    "--shard",
-    "run only part I of N",
-    value = "I/N",
-    check = function(value, label)
-      local part, parts = value:match("^(%d+)/(%d+)$")
-      part, parts = math.tointeger(tonumber(part)), math.tointeger(tonumber(parts))
-      if not (part and parts and part >= 1 and part <= parts) then
-        check.reject(value, label, "I/N with I from 1 to N")
-      end
-      return { part = part, parts = parts }
-    end,
-  },
+  { "--shard", "run only part I of N", value = "I/N", check = arguments.shard },
   { "--help", "show this help", short = "-h" },
   { "--version", "show the version" },
 }

@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -71,10 +72,20 @@ static int random_state(lua_State *L) {
   return 1;
 }
 
+/* The size of a regular file; nothing for any other path. */
+static int file_size(lua_State *L) {
+  struct stat file;
+  if (stat(luaL_checkstring(L, 1), &file) != 0 || !S_ISREG(file.st_mode))
+    return 0;
+  lua_pushinteger(L, file.st_size);
+  return 1;
+}
+
 SL_MODULE(system) {
   static const luaL_Reg functions[] = {{"glob", match_paths},
                                        {"terminal_size", terminal_size},
                                        {"cell_width", cell_width},
+                                       {"file_size", file_size},
                                        {"in_foreground", in_foreground},
                                        {"output_failed", output_failed},
                                        {"random_state", random_state},

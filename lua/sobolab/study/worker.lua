@@ -1,0 +1,51 @@
+-- The life of a forked worker: claim a case, run it, record it.
+local crews = require "sobolab.bind.crew"
+local failure = require "sobolab.failure"
+local output = require "sobolab.output"
+local progress = require "sobolab.progress"
+local rows = require "sobolab.study.rows"
+local settings = require "sobolab.settings"
+local sources = require "sobolab.study.sources"
+local text = require "sobolab.text"
+
+local worker = {}
+
+local LONGEST_MESSAGE = 400
+
+-- Lua's own ignores Ctrl-C while it waits: a case would lose its program, and still be recorded.
+local function execute(command)
+  return not command or assert(io.popen(command, "w")):close()
+end
+
+-- The case's rows, or why it failed.
+local function attempt(study, number)
+  local case = study.grid:case(number, study.seed)
+  math.randomseed(case.seed)
+  local finished, outcome = failure.try(study.run, case)
+  if finished then
+    finished, outcome = pcall(rows.of, outcome, case)
+  end
+  return finished and outcome or text.cut(text.safe(outcome), LONGEST_MESSAGE)
+end
+
+---@param study Study
+---@param crew userdata
+---@param member integer
+---@param queue integer[] the numbers of the cases to run
+function worker.serve(study, crew, member, queue)
+  progress.enabled, settings.shard = false, nil
+  output.share_terminal()
+  rawset(os, "execute", execute)
+  if study.file then
+    sources.watch(function(path, digest)
+      study.record:append { batch = study.batch, read = path, digest = digest }
+    end)
+  end
+  local number = queue[crews.claim(crew, member)]
+  while number do
+    study:append(number, attempt(study, number))
+    number = queue[crews.claim(crew, member)]
+  end
+end
+
+return worker
