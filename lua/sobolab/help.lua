@@ -11,8 +11,20 @@ local function width()
 end
 
 local function paragraph(words, indent)
-  local lines = text.wrap(words:gsub("`", ""), width() - #indent)
-  return indent .. table.concat(lines, "\n" .. indent)
+  return indent .. table.concat(text.wrap(words, width() - #indent), "\n" .. indent)
+end
+
+-- A sentence that starts with the name of an option starts a line.
+local function description(summary)
+  local lines = summary:gsub("%. `", ".\n`"):gsub("[^\n]+", function(sentences)
+    return paragraph(sentences, "    "):sub(3)
+  end)
+  return (
+    lines:gsub("`(.-)`", function(code)
+      local styled = text.styled(code, "cyan", 1)
+      return styled ~= code and styled or nil
+    end)
+  )
 end
 
 local function heading(words)
@@ -20,7 +32,7 @@ local function heading(words)
 end
 
 local function first_sentence(entry)
-  return ((entry.summary:match("^(.-)%.%s+[%u`]") or entry.summary):gsub("%.$", ""):gsub("`", ""))
+  return ((entry.summary:match("^(.-)%.%s+[%u`]") or entry.summary):gsub("%.$", ""))
 end
 
 -- Names on the left, and their text wrapped beside them.
@@ -59,15 +71,25 @@ local function listing(entries)
   return two_columns(rows)
 end
 
+---A function's parameters, less a table of options that is listed on its own.
+---@param entry Entry
+---@return Part[]
+function help.arguments(entry)
+  local arguments, has_options = {}, catalogue.options(entry)[1]
+  for _, param in ipairs(entry.params) do
+    local listed = param.name == "self" or has_options and param.name:find("^options")
+    arguments[#arguments + 1] = not listed and param or nil
+  end
+  return arguments
+end
+
 local function parts(list)
   local rows = {}
-  for _, part in ipairs(list) do
-    local kind = part.name and part.name:find("^options") and part.type:find("^{") and ""
-      or part.type
-    local words = kind .. (kind ~= "" and part.note ~= "" and ": " or "") .. part.note
-    rows[#rows + 1] = words ~= "" and { (part.name or ""):gsub("%?$", ""), words } or nil
+  for position, part in ipairs(list) do
+    local words = part.note == "" and part.type or part.type .. ": " .. part.note
+    rows[position] = { part.name:gsub("%?$", ""), words }
   end
-  return rows[1] and two_columns(rows)
+  return two_columns(rows)
 end
 
 local function page(entry)
@@ -77,11 +99,11 @@ local function page(entry)
   end
   local title = heading(help.signature(entry))
   local sections = { results[1] and title .. " -> " .. table.concat(results, ", ") or title }
-  sections[2] = paragraph(entry.summary, "  ")
+  sections[2] = description(entry.summary)
   local function add(name, body)
     sections[#sections + 1] = body and body ~= "" and "\n" .. heading(name) .. "\n" .. body or nil
   end
-  add("Arguments", parts(entry.params))
+  add("Arguments", parts(help.arguments(entry)))
   add("Options", parts(catalogue.options(entry)))
   add("Fields", parts(entry.fields))
   add(entry.class and "Methods" or "Functions", listing(catalogue.members(entry.name)))

@@ -29,6 +29,8 @@ local function entry_name(comment, api_name)
     return comment.class
   elseif not comment.usage[1] then
     return nil
+  elseif code:find("^[%w_.]*methods:") then -- of one kind of model
+    return "Model:" .. code:match(":([%w_]+)")
   elseif holder and holder:find("^%u") then
     return holder .. ":" .. key
   end
