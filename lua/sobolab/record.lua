@@ -18,7 +18,7 @@ Record.__index = Record
 
 local function check_header(self, header)
   if header.record ~= self.kind then
-    failure.raise("%s is the record of a %s, not of a %s", self.name, header.record, self.kind)
+    failure.raise("%s is a record of `%s`, not of `%s`", self.name, header.record, self.kind)
   elseif math.type(header.format) ~= "integer" or header.format > FORMAT then
     failure.raise("%s was written by a later version of Sobolab", self.name)
   elseif header.about ~= self.about then
@@ -38,9 +38,10 @@ end
 
 -- The first line is a header, or as much of one as there was room for.
 local function start(self)
-  local first_line = read_bytes(self, 0):match("[^\n]*")
+  local bytes = read_bytes(self, 0)
+  local first_line = bytes:match("[^\n]*")
   local lead = first_line:sub(1, #HEADER_START)
-  if lead ~= HEADER_START:sub(1, #lead) or first_line == "" and read_bytes(self, 0) ~= "" then
+  if lead ~= HEADER_START:sub(1, #lead) or first_line == "" and bytes ~= "" then
     failure.raise("%s is not a Sobolab record; choose another file", self.name)
   end
   local header = parse(first_line)

@@ -19,6 +19,7 @@ end
 
 t.test("every public name has a summary and an example", function()
   t.equal(table.concat(undocumented(public, "", {}), " "), "")
+  t.equal(catalogue.strays, {})
 end)
 
 t.test("every method of a class that users meet has them too", function()

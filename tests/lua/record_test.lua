@@ -42,7 +42,7 @@ t.test("other files are refused, and left as they are", function()
     ["x,y\n1,2\n"] = "is not a Sobolab record",
     ["\nnotes"] = "is not a Sobolab record",
     ['{"format": 1}\n'] = "is not a Sobolab record",
-    ['{"record": "other", "format": 1}\n'] = "the record of a other, not of a trial",
+    ['{"record": "other", "format": 1}\n'] = "a record of `other`, not of `trial`",
     ['{"record": "trial", "format": 2}\n'] = "a later version",
     ['{"record": "trial", "format": 1, "about": "x"}\n'] = "the record of another trial",
   } do

@@ -39,6 +39,9 @@ end
 
 local entries
 
+---The places of examples that belong to no public name, and so would never be shown or run.
+catalogue.strays = {}
+
 local function all()
   if not entries then
     entries = {}
@@ -48,6 +51,8 @@ local function all()
         if name then
           comment.name, comment.owner, comment.key = name, name:match("^(.*)[.:](.*)$")
           entries[name] = comment
+        elseif comment.usage[1] then
+          table.insert(catalogue.strays, path .. ":" .. comment.line)
         end
       end
     end)
