@@ -9,7 +9,7 @@ local gp = { methods = {} }
 local SMOOTHNESS = { 0.5, 1.5, 2.5, math.huge } -- of the parts of an axis's mixture
 local KERNEL_NAMES =
   { [0.5] = "Matern 1/2", [1.5] = "Matern 3/2", [2.5] = "Matern 5/2", [math.huge] = "smooth" }
-local NOTABLE_WEIGHT = 0.02
+local NOTABLE_WEIGHTS = { 3e-4, 1e-3, 0.02, 0 } -- a little roughness goes a long way
 local MOST_SHOWN = 20
 
 gp.options = { effort = check.number(0.01, 1) }
@@ -43,7 +43,7 @@ end
 local function smoothness_of(mixture)
   local total = mixture[1] + mixture[2] + mixture[3] + mixture[4]
   for part, weight in ipairs(mixture) do
-    if weight >= NOTABLE_WEIGHT * total then
+    if weight >= NOTABLE_WEIGHTS[part] * total then
       return SMOOTHNESS[part]
     end
   end

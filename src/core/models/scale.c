@@ -84,18 +84,18 @@ sl_scale sl_scale_of(const sl_dist *law, size_t rows, double least, double most,
   const bool spread_out = shape.quantiles[0] < shape.quantiles[POINTS - 1];
   const double from = spread_out ? shape.quantiles[0] : least;
   const double to = spread_out ? shape.quantiles[POINTS - 1] : most;
-  sl_scale scale = {.pivot = from, .width = to - from};
-  if (may_curve && spread_out)
-    scale = most_normal(&shape, scale);
+  const sl_scale straight = {.pivot = from, .width = to - from};
+  const sl_scale even = spread_out ? most_normal(&shape, straight) : straight;
+  sl_scale scale = may_curve ? even : straight;
   scale.spread = (curve(&scale, to) - curve(&scale, from)) / 2;
   scale.centre = curve(&scale, from) + scale.spread;
 
   const double rare = 1 / (RARITY * (double)rows);
-  const double first = curve(&scale, least), last = curve(&scale, most);
+  const double first = curve(&even, least), last = curve(&even, most);
   const double lowest = isfinite(law->low) ? law->low : sl_dist_quantile(law, rare);
   const double highest = isfinite(law->high) ? law->high : sl_dist_upper_quantile(law, rare);
-  scale.low = fmin(least, fmax(lowest, uncurve(&scale, first - REACH * (last - first))));
-  scale.high = fmax(most, fmin(highest, uncurve(&scale, last + REACH * (last - first))));
+  scale.low = fmin(least, fmax(lowest, uncurve(&even, first - REACH * (last - first))));
+  scale.high = fmax(most, fmin(highest, uncurve(&even, last + REACH * (last - first))));
   return scale;
 }
 

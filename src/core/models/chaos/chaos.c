@@ -6,6 +6,7 @@
 
 #include "core/base/vector.h"
 #include "core/models/chaos/candidates.h"
+#include "core/models/chaos/model.h"
 #include "core/models/chaos/stepwise.h"
 
 #include <math.h>

@@ -8,10 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-static bool is_polynomial(const sl_basis *basis) {
-  return basis->type == &sl_polynomial_basis;
-}
-
 typedef struct {
   sl_chaos_space *space;
   size_t degree;
@@ -47,8 +43,7 @@ sl_status sl_chaos_space_of(const sl_runs *runs, size_t degree, bool may_curve, 
   const sl_status status = sl_parallel(job, width, make_basis, &all, error);
   for (size_t input = 0; input < width; input++)
     if (bases[input]) {
-      space->curved |=
-          is_polynomial(bases[input]) && ((const sl_scale *)bases[input]->prepared)->curved;
+      space->curved |= sl_is_polynomial(bases[input]) && sl_polynomial_scale(bases[input])->curved;
       sl_pool_adopt(pool, (sl_basis *)bases[input]);
     }
   return status == SL_OK && pool->failed ? sl_out_of_memory(error) : status;
@@ -62,7 +57,7 @@ size_t *sl_factor_starts(const sl_chaos_space *space, size_t count, const sl_cha
   for (const sl_chaos_term *term = terms; term < terms + count; term++)
     for (const sl_power *power = term->powers; power < term->powers + term->length; power++) {
       const sl_basis *basis = space->bases[power->input];
-      starts[power->input + 1] = is_polynomial(basis)
+      starts[power->input + 1] = sl_is_polynomial(basis)
                                      ? sl_max(starts[power->input + 1], power->degree)
                                      : basis->factor_count;
     }
@@ -98,7 +93,7 @@ static double *fill_terms(const pass *all, size_t first, size_t rows, const doub
     const sl_basis *basis = space->bases[input];
     double x[SL_SWEEP_BLOCK], *out = factors + all->starts[input] * rows;
     sl_runs_gather(space->runs, input, first, rows, x);
-    if (is_polynomial(basis))
+    if (sl_is_polynomial(basis))
       sl_polynomial_values(basis, degree, rows, x, out);
     else
       basis->type->values(basis, rows, x, out);
@@ -200,49 +195,4 @@ sl_status sl_score_products(const sl_chaos_space *space, size_t count, const sl_
   pass all = {.space = space, .count = count, .terms = stems, .starts = starts, .given = residuals};
   return run_pass(&all, (sl_sweep){.add = add_scores, .sum_count = count * starts[space->width]},
                   scores, error);
-}
-
-static sl_products *assemble(const sl_chaos_space *space, const sl_expansion *fit, sl_pool *scratch,
-                             sl_error *error) {
-  const size_t *used = sl_factor_starts(space, fit->count, fit->terms, scratch);
-  const sl_basis **bases = SL_ALLOC(scratch, const sl_basis *, space->width);
-  size_t *input_of_basis = SL_ALLOC(scratch, size_t, space->width);
-  uint32_t *basis_of_input = SL_ALLOC(scratch, uint32_t, space->width), basis_count = 0;
-  size_t *starts = SL_ALLOC(scratch, size_t, fit->count + 1);
-  sl_factor *factors = SL_ALLOC(scratch, sl_factor, fit->count * SL_LONGEST_TERM);
-  double *coefficients = SL_ALLOC(scratch, double, fit->count);
-  for (size_t input = 0; input < space->width && !scratch->failed; input++) {
-    const size_t degree = used[input + 1] - used[input];
-    const sl_basis *whole = space->bases[input];
-    if (degree == 0)
-      continue;
-    bases[basis_count] = is_polynomial(whole)
-                             ? sl_pool_adopt(scratch, sl_polynomials_up_to(whole, degree, error))
-                             : whole;
-    input_of_basis[basis_count] = input;
-    basis_of_input[input] = basis_count++;
-  }
-  if (scratch->failed) {
-    sl_out_of_memory(error);
-    return NULL;
-  }
-  for (size_t i = 0; i < fit->count; i++) {
-    const sl_chaos_term *term = &fit->terms[i];
-    for (size_t k = 0; k < term->length; k++)
-      factors[starts[i] + k] =
-          (sl_factor){basis_of_input[term->powers[k].input], term->powers[k].degree - 1};
-    starts[i + 1] = starts[i] + term->length;
-    coefficients[i] = space->runs->deviation * fit->coefficients[i];
-  }
-  const sl_terms terms = {space->runs->mean, basis_count,  bases,  input_of_basis,
-                          fit->count,        coefficients, starts, factors};
-  return sl_products_new(space->runs->data->inputs, &terms, error);
-}
-
-sl_products *sl_expansion_model(const sl_chaos_space *space, const sl_expansion *fit,
-                                sl_error *error) {
-  sl_pool scratch = {0};
-  sl_products *model = assemble(space, fit, &scratch, error);
-  sl_pool_free(&scratch);
-  return model;
 }

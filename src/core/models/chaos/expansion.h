@@ -2,8 +2,8 @@
 #ifndef SL_CHAOS_EXPANSION_H
 #define SL_CHAOS_EXPANSION_H
 
+#include "core/models/basis.h"
 #include "core/models/chaos/term.h"
-#include "core/models/products.h"
 #include "core/models/runs.h"
 
 /* What terms are made from, and the first `rows` runs to fit them to. */
@@ -43,8 +43,5 @@ sl_status sl_expansion_residuals(const sl_chaos_space *space, const sl_expansion
 sl_status sl_score_products(const sl_chaos_space *space, size_t count, const sl_chaos_term *stems,
                             const size_t *starts, const double *residuals, double *scores,
                             sl_error *error);
-
-sl_products *sl_expansion_model(const sl_chaos_space *space, const sl_expansion *fit,
-                                sl_error *error);
 
 #endif

@@ -135,8 +135,13 @@ sl_basis *sl_polynomials_of(const sl_dist *law, const sl_scale *scale, size_t de
   return basis;
 }
 
-sl_basis *sl_polynomials_up_to(const sl_basis *basis, size_t degree, sl_error *error) {
-  return sl_basis_new(&sl_polynomial_basis, SL_SCALE_SIZE + 2 * degree, basis->parameters, error);
+sl_basis *sl_polynomials_up_to(const sl_basis *basis, size_t degree, const sl_scale *scale,
+                               sl_error *error) {
+  double parameters[SL_SCALE_SIZE + 2 * SL_HIGHEST_DEGREE];
+  memcpy(parameters, scale, sizeof *scale);
+  memcpy(parameters + SL_SCALE_SIZE, basis->parameters + SL_SCALE_SIZE,
+         2 * degree * sizeof(double));
+  return sl_basis_new(&sl_polynomial_basis, SL_SCALE_SIZE + 2 * degree, parameters, error);
 }
 
 sl_basis *sl_contrasts_of(const sl_dist *law, sl_error *error) {

@@ -9,7 +9,7 @@
 
 /* What is left of a term, against its variance under the inputs' law, before it may enter. */
 static const double LEAST_TO_KEEP = 1e-7;
-#define LEAST_TO_ENTER 0.02
+#define LEAST_TO_ENTER 0.05
 static const double EXACT = 1e-13; /* a residual variance that is all rounding */
 
 typedef struct {

@@ -17,7 +17,7 @@ enum {
   MOST_AXES = 400
 };
 
-#define MOST_ROUNDING 1e-5
+#define MOST_ROUNDING 8e-6
 static const double MOST_INDUCING_WORK = 2e11; /* runs * centres^2 */
 
 typedef struct {
@@ -48,13 +48,21 @@ static void note_noise(gp_job *self) {
       self->runs.deviation * sqrt(self->fit.variance * sl_process_nugget(&self->process));
 }
 
+/* The estimate is from the rows, which understate a term's variance in a long tail. */
+static double most_rounding(const gp_job *self) {
+  for (size_t i = 0; i < self->process.axis_count; i++)
+    if (self->process.axes[i].scale.curved)
+      return MOST_ROUNDING / 8;
+  return MOST_ROUNDING;
+}
+
 static sl_status solve_exactly(sl_job *job, sl_error *error) {
   gp_job *self = (gp_job *)job;
   double *predictions = SL_ALLOC(&job->object.pool, double, self->runs.count);
   if (!predictions)
     return sl_out_of_memory(error);
-  if (sl_condition_stably(&self->process, self->runs.count, MOST_ROUNDING, &self->fit, error) !=
-      SL_OK)
+  if (sl_condition_stably(&self->process, self->runs.count, most_rounding(self), &self->fit,
+                          error) != SL_OK)
     return error->status;
   note_noise(self);
   sl_posterior_leave_one_out(&self->fit, predictions);
@@ -67,7 +75,8 @@ static sl_status sum_runs(sl_job *job, sl_error *error) {
   gp_job *self = (gp_job *)job;
   const size_t count = sl_min(RUNS_A_STEP, self->to_sum - self->summed);
   if (count == 0)
-    return sl_inducing_solve(&self->process, &self->fit, self->sums, MOST_ROUNDING, error) == SL_OK
+    return sl_inducing_solve(&self->process, &self->fit, self->sums, most_rounding(self), error) ==
+                   SL_OK
                ? publish(self, SL_DONE, error)
                : error->status;
   self->summed += count;

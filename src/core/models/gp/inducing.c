@@ -98,7 +98,7 @@ sl_status sl_inducing_solve(const sl_process *process, sl_posterior *centres, co
     if (sl_job_cancelled(centres->job))
       return sl_fail(error, SL_CANCELLED, "interrupted");
     if (!solve_with_ridge(process, centres, sums, ridge) ||
-        !(sl_posterior_rounding(centres, centres->coefficients) <= most_rounding))
+        !(sl_posterior_rounding(centres) <= most_rounding))
       continue;
     sl_pool scratch = {0};
     const double *offsets = term_offsets(centres, &scratch);

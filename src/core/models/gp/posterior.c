@@ -11,7 +11,7 @@
 #include <float.h>
 #include <string.h>
 
-enum { LANES = 8, BAND = 16, SAMPLED_TERMS = 16, MOST_RAISES = 40 };
+enum { LANES = 8, BAND = 16, MOST_RAISES = 40 };
 
 static size_t whole_vectors(size_t count) {
   return LANES * sl_blocks(count, LANES);
@@ -32,7 +32,8 @@ sl_posterior sl_posterior_room(const sl_runs *runs, size_t count, size_t axis_co
                         .product = SL_ALLOC(pool, double, count *stride),
                         .factor = SL_ALLOC(pool, double, count *stride),
                         .ones = SL_ALLOC(pool, double, stride),
-                        .residuals = SL_ALLOC(pool, double, stride)};
+                        .residuals = SL_ALLOC(pool, double, stride),
+                        .work = SL_ALLOC(pool, double, 2 * stride)};
 }
 
 typedef struct {
@@ -106,14 +107,34 @@ sl_status sl_condition(const sl_process *process, size_t count, sl_posterior *fi
   return SL_OK;
 }
 
-double sl_posterior_rounding(const sl_posterior *fit, const double *coefficients) {
-  const size_t sampled = sl_min(SAMPLED_TERMS, fit->count / 2);
-  double term_variance = 0, total = 0;
-  for (size_t row = fit->count - sampled; row < fit->count; row++)
-    term_variance += sl_vector_variance(row, fit->product + row * fit->stride) / (double)sampled;
+/* Sums (value - centre) and its square into each term's totals, for a row and its mirror image. */
+SL_KERNEL(add_moments,
+          (size_t row, const double *values, double centre, double *sums, double *squares),
+          (row, values, centre, sums, squares)) {
+  double sum = 0, square = 0;
+#pragma omp simd reduction(+ : sum, square)
+  for (size_t i = 0; i < row; i++) {
+    const double offset = values[i] - centre;
+    sums[i] += offset;
+    squares[i] += offset * offset;
+    sum += offset;
+    square += offset * offset;
+  }
+  sums[row] = sum;
+  squares[row] = square;
+}
+
+/* epsilon * (sum of |coefficient| * the deviation of its term)^2 */
+double sl_posterior_rounding(const sl_posterior *fit) {
+  double *sums = fit->work, *squares = sums + fit->count, total = 0;
+  const double others = fmax((double)fit->count - 1, 1);
+  const double centre = fit->count > 1 ? fit->product[fit->stride] : 0;
   for (size_t row = 0; row < fit->count; row++)
-    total += fabs(coefficients[row]);
-  return DBL_EPSILON * total * total * term_variance;
+    add_moments(row, fit->product + row * fit->stride, centre, sums, squares);
+  for (size_t row = 0; row < fit->count; row++)
+    total += fabs(fit->coefficients[row]) *
+             sqrt(fmax(squares[row] - sums[row] * sums[row] / others, 0) / others);
+  return DBL_EPSILON * total * total;
 }
 
 /* The rounding falls about as the square of the nugget, or more slowly. */
@@ -122,8 +143,7 @@ sl_status sl_condition_stably(sl_process *process, size_t count, double most_rou
   if (sl_condition(process, count, fit, error) != SL_OK)
     return error->status;
   for (size_t raises = 0; raises < MOST_RAISES; raises++) {
-    const double excess =
-        isfinite(fit->cost) ? sl_posterior_rounding(fit, fit->coefficients) / most_rounding : 1e4;
+    const double excess = isfinite(fit->cost) ? sl_posterior_rounding(fit) / most_rounding : 1e4;
     if (excess <= 1)
       return SL_OK;
     if (sl_job_cancelled(fit->job))
@@ -211,7 +231,7 @@ static sl_status differentiate_part(pass *all, sl_error *error) {
   return SL_OK;
 }
 
-static sl_status find_slopes(pass *all, sl_pool *scratch, double *information, sl_error *error) {
+static sl_status find_slopes(pass *all, sl_pool *scratch, sl_slopes slopes, sl_error *error) {
   const sl_posterior *fit = all->fit;
   const size_t count = fit->count, stride = fit->stride, size = sl_process_size(all->process);
   all->images = SL_ALLOC(scratch, double, size *stride);
@@ -226,16 +246,20 @@ static sl_status find_slopes(pass *all, sl_pool *scratch, double *information, s
   for (all->part = 0; all->part < all->process->part_count; all->part++)
     if (differentiate_part(all, error) != SL_OK)
       return error->status;
-  double *gradient = all->traces;
+  double *gradient = all->traces, *information = slopes.information, misses = DBL_MIN;
   gradient[size - 1] = 0;
   for (size_t row = 0; row < count; row++) {
     const double change = exp(all->process->noise) / fit->runs->weights[row];
     gradient[size - 1] += change * fit->factor[row * stride + row];
     all->images[(size - 1) * stride + row] = change * fit->coefficients[row];
+    const double miss = fit->coefficients[row] / fit->factor[row * stride + row];
+    misses += miss * miss / (double)count;
   }
   for (size_t i = 0; i < size; i++) {
     along[i] = sl_vector_dot(count, all->images + i * stride, fit->coefficients) / fit->variance;
     gradient[i] = (gradient[i] - along[i]) / 2;
+    slopes.influence[i] =
+        (double)count * sl_vector_variance(count, all->images + i * stride) / misses;
   }
 
   /* (dK a)' P (dK a) / 2 s, less the part that the variance takes up. */
@@ -248,12 +272,11 @@ static sl_status find_slopes(pass *all, sl_pool *scratch, double *information, s
   return SL_OK;
 }
 
-sl_status sl_posterior_slopes(const sl_process *process, sl_posterior *fit, double *gradient,
-                              double *information, sl_error *error) {
-  pass all = {.process = process, .fit = fit};
-  all.traces = gradient;
+sl_status sl_posterior_slopes(const sl_process *process, sl_posterior *fit, sl_slopes slopes,
+                              sl_error *error) {
+  pass all = {.process = process, .fit = fit, .traces = slopes.gradient};
   sl_pool scratch = {0};
-  const sl_status status = find_slopes(&all, &scratch, information, error);
+  const sl_status status = find_slopes(&all, &scratch, slopes, error);
   sl_pool_free(&scratch);
   return status;
 }

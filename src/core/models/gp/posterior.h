@@ -17,6 +17,7 @@ typedef struct {
   double *product;          /* K below the diagonal, and zeros from there to a whole vector */
   double *factor;           /* L, where K = L L' */
   double *ones, *residuals; /* L^-1 1 and L^-1 (y - mean) */
+  double *work;
 } sl_posterior;
 
 /* Room for up to `count` runs and `axis_count` axes. The pool may fail. */
@@ -35,13 +36,20 @@ sl_status sl_condition_stably(sl_process *process, size_t count, double most_rou
                               sl_posterior *fit, sl_error *error);
 
 /* About the relative error of a sum over all pairs of terms, as the index engine takes. */
-double sl_posterior_rounding(const sl_posterior *fit, const double *coefficients);
+double sl_posterior_rounding(const sl_posterior *fit);
 
-/* The gradient of the cost, and the lower triangle of the average information matrix (Gilmour,
-   Thompson and Cullis, 1995), which stands in for its Hessian. This uses up `factor` and
-   `product`. */
-sl_status sl_posterior_slopes(const sl_process *process, sl_posterior *fit, double *gradient,
-                              double *information, sl_error *error);
+/* Each has a value, or a row, for each learnt number. */
+typedef struct {
+  double *gradient; /* of the cost */
+  /* The average information (Gilmour, Thompson and Cullis, 1995), which stands in for a Hessian. */
+  double *information;
+  /* The sum of squares by which it moves the fitted values, over the leave-one-out error. */
+  double *influence;
+} sl_slopes;
+
+/* This uses up `factor` and `product`. */
+sl_status sl_posterior_slopes(const sl_process *process, sl_posterior *fit, sl_slopes slopes,
+                              sl_error *error);
 
 /* Each run's prediction from all the others. This too uses up `factor`. */
 void sl_posterior_leave_one_out(sl_posterior *fit, double *predictions);

@@ -15,7 +15,7 @@ static prior prior_of(size_t trait) {
   const prior priors[] = {
       [SL_SHARE] = {-1, 3, 2.5, -25, 8, 2},          [SL_RATE] = {0.7, 1, 0.7, -4, 4, 1},
       [SL_MATERN5] = {-1.5, 4, 1.5, -25, 8, 2},      [SL_MATERN3] = {-2.5, 4, 1.5, -25, 8, 2},
-      [SL_MATERN1] = {-8, 4, 1.5, -30, 8, 2},        [SL_FIRST_BEND] = {0, 0, 0.3, -4, 4, 0.4},
+      [SL_MATERN1] = {-9, 4, 1.5, -30, 8, 2},        [SL_FIRST_BEND] = {0, 0, 0.3, -4, 4, 0.4},
       [SL_FIRST_BEND + 1] = {0, 0, 0.15, -4, 4, 0.4}};
   return priors[sl_min(trait, SL_FIRST_BEND + 1)];
 }
@@ -148,19 +148,60 @@ static sl_status descend(sl_gp_search *search, const quadratic *local, double co
   return sl_condition(process, fit->count, fit, error);
 }
 
-static sl_status revise_axes(sl_gp_search *search, const double *activity, bool all_runs,
-                             double *gain, sl_error *error) {
+/* What an axis does for the fit. */
+typedef struct {
+  double activity;  /* the likelihood's information on it: about half its degrees of freedom */
+  double influence; /* like a chi-squared statistic for dropping it */
+} role;
+
+/* A share near 1 has little information, like one near 0, so that must not pass for idleness. */
+static void find_roles(const sl_process *process, sl_slopes slopes, role *roles) {
+  const size_t size = sl_process_size(process);
+  for (size_t axis = 0, i = 0; axis < process->axis_count; i += process->axes[axis++].learnt) {
+    const double constant = sl_gp_axis_mixture(&process->axes[axis]).constant;
+    const double *diagonal = slopes.information + i * size + i;
+    roles[axis] =
+        (role){*diagonal / (constant * constant), slopes.influence[i] / (constant * constant)};
+    if (!process->axes[axis].categorical)
+      roles[axis].activity += diagonal[size + 1] / 4;
+  }
+}
+
+/* The more inputs seem inert, the more of them show some influence by chance. */
+static double least_influence(const sl_gp_search *search, const role *roles) {
+  const sl_runs *runs = search->fit->runs;
+  double strong = 1;
+  for (size_t i = 0; i < search->process->axis_count; i++)
+    strong += roles[i].influence > 40;
+  const double odds = ((double)runs->data->x.width - strong) / strong;
+  return odds > 1 ? 3.5 * log(odds) * (double)search->fit->count / (double)runs->count : 0;
+}
+
+static bool is_needed(const sl_gp_search *search, size_t kept, size_t which) {
+  const sl_process *process = search->process;
+  const size_t input = process->axes[which].input;
+  for (size_t i = 0; i < process->axis_count; i++)
+    if ((i < kept || i > which) && process->axes[i].input == input)
+      return false;
+  return search->evident[input];
+}
+
+static sl_status revise_axes(sl_gp_search *search, const role *roles, bool all_runs, double *gain,
+                             sl_error *error) {
   sl_process *process = search->process;
   const size_t count = process->axis_count;
   const bool may_drop = search->steps > SETTLING_STEPS && (all_runs || count > FEW_AXES);
+  const double least = least_influence(search, roles);
   size_t kept = 0, detailed = 0;
   for (size_t i = 0; i < count; i++)
     detailed += process->axes[i].learnt == SL_TRAITS;
   for (size_t i = 0; i < count; i++) {
     sl_gp_axis axis = process->axes[i];
-    if (may_drop && activity[i] < IDLE && (!search->evident[axis.input] || process->part_count > 1))
+    const bool idle = roles[i].activity < IDLE || roles[i].influence < least;
+    if (may_drop && idle && !is_needed(search, kept, i))
       continue;
-    if (search->steps >= SETTLING_STEPS && activity[i] > BUSY && axis.learnt == SL_MATERN5 &&
+    const bool busy = roles[i].activity > BUSY;
+    if (search->steps >= SETTLING_STEPS && busy && !idle && axis.learnt == SL_MATERN5 &&
         detailed < MOST_DETAILED && search->fit->runs->extents[axis.input].distinct > FEW_VALUES) {
       axis.learnt = SL_TRAITS;
       detailed++;
@@ -171,14 +212,6 @@ static sl_status revise_axes(sl_gp_search *search, const double *activity, bool 
   process->axis_count = kept;
   sl_process_close_gaps(process);
   return kept < count ? sl_condition(process, search->fit->count, search->fit, error) : SL_OK;
-}
-
-/* How much the likelihood knows of an axis. A share near 1 has little information, like one near 0,
-   so that must not pass for idleness. */
-static double activity_of(const sl_gp_axis *axis, const double *information, size_t stride) {
-  const double constant = sl_gp_axis_mixture(axis).constant;
-  return information[0] / (constant * constant) +
-         (axis->categorical ? 0 : information[stride + 1] * 0.25);
 }
 
 static sl_status take_step(sl_gp_search *search, bool all_runs, double *gain, sl_pool *scratch,
@@ -192,21 +225,21 @@ static sl_status take_step(sl_gp_search *search, bool all_runs, double *gain, sl
                            SL_ALLOC(scratch, double, size *size),
                            SL_ALLOC(scratch, double, size *size),
                            SL_ALLOC(scratch, double, size)};
-  double *activity = SL_ALLOC(scratch, double, process->axis_count);
+  const sl_slopes slopes = {local.gradient, local.hessian, SL_ALLOC(scratch, double, size)};
+  role *roles = SL_ALLOC(scratch, role, process->axis_count);
   if (scratch->failed)
     return sl_out_of_memory(error);
   list_unknowns(process, local.unknowns);
   for (size_t i = 0; i < size; i++)
     local.from[i] = *local.unknowns[i].value;
-  if (sl_posterior_slopes(process, search->fit, local.gradient, local.hessian, error) != SL_OK)
+  if (sl_posterior_slopes(process, search->fit, slopes, error) != SL_OK)
     return error->status;
-  for (size_t axis = 0, i = 0; axis < process->axis_count; i += process->axes[axis++].learnt)
-    activity[axis] = activity_of(&process->axes[axis], local.hessian + i * size + i, size);
+  find_roles(process, slopes, roles);
   const double cost = search->fit->cost + prior_cost(process, local.gradient, local.hessian);
   if (descend(search, &local, cost, gain, error) != SL_OK)
     return error->status;
   search->steps++;
-  return revise_axes(search, activity, all_runs, gain, error);
+  return revise_axes(search, roles, all_runs, gain, error);
 }
 
 sl_status sl_gp_search_step(sl_gp_search *search, bool all_runs, double *gain, sl_error *error) {
