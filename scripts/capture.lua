@@ -30,7 +30,7 @@ local function settle(wanted)
     local still = shown == before and shown:find(wanted)
     before = shown
     assert(job.now() < deadline, "the dashboard never showed " .. wanted)
-    job.wait(0.5)
+    os.execute("sleep 1")
   until still
 end
 
@@ -49,7 +49,7 @@ local function capture()
   for _, key in ipairs(arg[4] and { table.unpack(arg, 4) } or { "End" }) do
     tmux("send-keys -- " .. quote(key))
   end
-  settle("ed *\n") -- paused or finished
+  settle("^[^\n]*ed\n") -- paused or finished
   return tmux("capture-pane -p"), tmux("capture-pane -pe")
 end
 

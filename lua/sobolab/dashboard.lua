@@ -5,61 +5,9 @@ local failure = require "sobolab.failure"
 local folder = require "sobolab.folder"
 local keys = require "sobolab.dashboard.keys"
 local session = require "sobolab.dashboard.session"
-local style = require "sobolab.figure.style"
 local text = require "sobolab.text"
 
 local dashboard = {}
-
-local function status(state)
-  return state.failure and { "stopped", "bad" }
-    or state:finished() and { "finished", "good" }
-    or state.paused and state.target == state:step() and { "paused", "warning" }
-    or { "running", "accent" }
-end
-
-local function header(state, width)
-  local run, chosen = state.run, state.settings
-  local subject = ("%s, %s"):format(
-    text.cut(text.safe(run.title), width // 4),
-    text.count(#run.inputs, "input")
-  )
-  local left = { { width >= 100 and "sobolab  " or "", "accent" }, { subject, "strong" }, "  " }
-  for position, contender in ipairs(run.contenders) do
-    local label = width < 100 and #run.contenders > 1 and contender.label:gsub(" degree", "")
-      or contender.label
-    local in_focus = position == state.focus
-    left[#left + 1] = { position > 1 and " vs " or "", "muted" }
-    left[#left + 1] = {
-      label,
-      {
-        color = style.rgb(contender.color, "screen"),
-        bold = in_focus,
-        reverse = in_focus and #run.contenders > 1,
-      },
-    }
-  end
-  local details =
-    { chosen.fn and (chosen.fn.noise or 0) > 0 and "noise " .. text.number(chosen.fn.noise) or nil }
-  details[#details + 1] = chosen.design
-      and (width >= 120 or chosen.design ~= "random")
-      and chosen.design .. " design"
-    or nil
-  details[#details + 1] = width >= 120
-      and chosen.replicates
-      and text.count(chosen.replicates, "replicate")
-    or nil
-  details[#details + 1] = width >= 140 and "seed " .. chosen.seed or nil
-  left[#left + 1] = { "  " .. table.concat(details, ", "), "muted" }
-  local done = width >= 180 and math.floor(20 * state:step() / #state.sizes)
-  return left,
-    {
-      { done and ("━"):rep(done) or "", "accent" },
-      { done and ("─"):rep(20 - done) .. "  " or "", "muted" },
-      { "n = " .. text.count(state:n() or 0), "strong" },
-      { (width >= 70 and " of " .. text.count(chosen.to) or "") .. "  ", "muted" },
-      status(state),
-    }
-end
 
 local function result_of(state)
   local found = state:outcome().indices
@@ -109,7 +57,7 @@ end
 local function show(state)
   local screen = app.new {
     state = state,
-    header = header,
+    header = require "sobolab.dashboard.header",
     panels = all_panels(state.settings),
     keys = keys.bindings,
     on_error = function(running, caught)

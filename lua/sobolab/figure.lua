@@ -179,7 +179,7 @@ local function category_rows(self)
     local column = series[self.horizontal and "x" or "y"]
     count = column and column:levels() and #column:levels() or count
     slots = slots + (series.mark == "bars" and 1 or series.mark == "boxes" and 3 or 0)
-    slots = slots + (series.z and 1 or 0)
+    slots = slots + (series.z and (count or 0) <= 8 and 2 or 0)
   end
   return count and math.min(count * math.max(slots, 1), 300)
 end
@@ -246,7 +246,7 @@ function figure.image(self, format, size)
   local MARGIN, columns = 8, self.panels and layout.shape(self) or 1
   local width = size.width and 72 * size.width or math.min(math.max(432, 290 * columns), 3000)
   local height = size.height and 72 * size.height
-    or math.min(math.max(natural_height(self, 280, 80, self.horizontal and 11 or 16), 150), 3000)
+    or math.min(math.max(natural_height(self, 280, 80, 11), 150), 3000)
   local dpi = size.dpi or math.min(300, 72 * math.sqrt(2e7 / (width * height)))
   if width * height * (dpi / 72) ^ 2 > 1e8 then
     failure.raise("save: the image would have over 100 million pixels")

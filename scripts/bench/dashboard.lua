@@ -110,7 +110,6 @@ local function memory()
       + 1
     peaks[quarter] = math.max(peaks[quarter], program:read("status"):match("VmRSS:%s*(%d+)") / 1024)
     program.keys:write("r")
-    program:await("running")
   until bench.now() - program.started > MEMORY_SECONDS
   return peaks[2], peaks[4]
 end

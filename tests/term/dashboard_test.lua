@@ -300,7 +300,7 @@ end)
 
 t.test("keys are answered during a long fit, and q abandons it", function()
   local term <close> = script("watch{models = {'forest', trees = 20000}, from = 5000}")
-  term:expect("running")
+  term:expect(matching "fitting %d+%%")
   term:keys("?")
   term:expect(matching "n = 0 of.*any key closes")
   term:keys("z", "q")

@@ -55,9 +55,14 @@ end
 
 ---Finds the true indices, which may take long.
 function Run:prepare()
-  if not (self.settings.no_truth or self.inputs.correlation) then
-    self.truth = self.fn:truth()
+  if self.settings.no_truth or self.inputs.correlation then
+    return
   end
+  -- Listing the pairs of hundreds of inputs, as f:truth() does, would hold up the keys.
+  local brief = #self.inputs > 100
+    and exact.applies(self.fn)
+    and exact.indices(self.fn, { brief = true })
+  self.truth = brief and brief.rounding <= exact.MOST_ROUNDING and brief or self.fn:truth()
 end
 
 local function as_training(self, columns)

@@ -113,7 +113,7 @@ function settings.with(old, changes)
 end
 
 local function finish(self)
-  self.seed = seed.draw(self.seed)
+  self.seed = self.seed or seed.draw() % 1000000 -- short enough to retype
   if self.from > self.to then
     failure.raise("watch: from (%d) is above to (%d)", self.from, self.to)
   end

@@ -207,7 +207,7 @@ function Cells:tile(tile, share, value, sparse)
   local left, top = floor(tile.x + 0.5), floor(tile.y + 0.5)
   local width = floor(tile.x + tile.width + 0.5) - left
   local bottom = floor(tile.y + tile.height + 0.5) - 1
-  if sparse and share < 0.02 then
+  if sparse and value and share < 0.02 then
     self:write(left + (width - 1) // 2, (top + bottom) // 2, "·", pens.muted)
     return
   end

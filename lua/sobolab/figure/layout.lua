@@ -175,12 +175,12 @@ local function heat_axis(figure, surface, height)
   return heat, heat and vertical_ticks(surface, heat, height, 12 * surface.em) + 5 * surface.em or 0
 end
 
-local function draw_heat_scale(heat, surface, area)
+local function draw_heat_scale(heat, surface, area, sparse)
   local x, steps = area.x + area.width + 2 * surface.em, surface.fine and 64 or area.height
   local height, bottom = area.height / steps, area.y + area.height
-  for step = 1, steps do
+  for step = steps, 1, -1 do
     local tile = { x = x, y = bottom - step * height, width = 2 * surface.em, height = height }
-    surface:tile(tile, (step - 1) / math.max(steps - 1, 1))
+    surface:tile(tile, (step - 1) / math.max(steps - 1, 1), nil, sparse)
   end
   surface:span(heat, bottom, area.y)
   for _, tick in ipairs(heat.ticks) do
@@ -189,30 +189,32 @@ local function draw_heat_scale(heat, surface, area)
   heat.start, heat.finish = 0, 1
 end
 
--- Draws what goes above the axes, and returns its height.
-local function draw_heading(figure, surface, box, side_label)
-  local y = box.y
-  if figure.title then
-    surface:text(
-      box.x,
-      y + surface.line / 2,
-      surface:cut(figure.title, box.width, "title"),
-      "title"
-    )
-    y = y + surface:snap(1.35 * surface.line)
-  end
-  local label = not surface.fine and side_label and surface:cut(side_label, box.width // 2)
-  local taken = label and surface:width(label) + 2 * surface.em or 0
+-- What goes above the axes: the title, the legend and, in a terminal, the vertical axis's label.
+local function heading_of(figure, surface, box)
+  local label = not surface.fine and figure[figure.horizontal and "xlabel" or "ylabel"]
+  local heading = { label = label and surface:cut(label, box.width // 2) }
+  local taken = label and surface:width(heading.label) + 2 * surface.em or 0
   local rows = layout.legend(figure, surface, box.width - taken)
-  if label then
-    surface:text(box.x, y + surface.line / 2, label, "label")
+  heading.legend = { table.unpack(rows, 1, math.max(math.floor(box.height / surface.line / 4), 1)) }
+  heading.below_title = figure.title and surface:snap(1.35 * surface.line) or 0
+  heading.height = heading.below_title + math.max(#heading.legend, label and 1 or 0) * surface.line
+  return heading
+end
+
+local function draw_heading(figure, surface, box)
+  local heading, middle = heading_of(figure, surface, box), box.y + surface.line / 2
+  if figure.title then
+    surface:text(box.x, middle, surface:cut(figure.title, box.width, "title"), "title")
   end
-  local count = math.min(#rows, math.max(box.height // (4 * surface.line), 1))
-  for position = 1, count do
-    local x = box.x + box.width - rows[position].width
-    layout.draw_legend(rows[position], surface, x, y + (position - 0.5) * surface.line)
+  middle = middle + heading.below_title
+  if heading.label then
+    surface:text(box.x, middle, heading.label, "label")
   end
-  return y - box.y + math.max(count, label and 1 or 0) * surface.line
+  for position, row in ipairs(heading.legend) do
+    local y = middle + (position - 1) * surface.line
+    layout.draw_legend(row, surface, box.x + box.width - row.width, y)
+  end
+  return math.max(heading.height, box.heading or 0)
 end
 
 local function draw_series(figure, frame, area, looks)
@@ -234,7 +236,7 @@ local function draw_panel(figure, surface, box, bare)
   if figure.horizontal then
     across, up, across_label, up_label = y, x, up_label, across_label
   end
-  local top = (bare and 0 or draw_heading(figure, surface, box, up_label)) + surface.padding
+  local top = (bare and 0 or draw_heading(figure, surface, box)) + surface.padding
   local left, bottom = surface:margins(across_label, up_label)
   local area, looks = { y = box.y + top, height = box.height - top - bottom }, looks_of(figure)
   if area.height < surface.line then
@@ -251,7 +253,7 @@ local function draw_panel(figure, surface, box, bare)
   end
   if heat then
     area.width = surface:fit(area.width, across.levels)
-    draw_heat_scale(heat, surface, area)
+    draw_heat_scale(heat, surface, area, figure.series[1].sparse)
   end
   horizontal_ticks(surface, across, area.width)
   surface:span(across, area.x, area.x + area.width, heat or figure.horizontal)
@@ -296,12 +298,17 @@ function layout.draw(figure, surface, box, bare)
   local columns, rows = layout.shape(figure, surface:most_columns(box.width))
   local width = surface:snap((box.width + 3 * surface.em) / columns)
   local height = surface:snap((box.height - top + surface.line) / rows)
+  local cell, tallest = { width = width - 3 * surface.em, height = height - surface.line }, 0
+  for _, panel in ipairs(figure.panels) do -- so that their axes line up
+    tallest = math.max(tallest, panel.series and heading_of(panel, surface, cell).height or 0)
+  end
   for position, panel in ipairs(figure.panels) do
     layout.draw(panel, surface, {
       x = box.x + (position - 1) % columns * width,
       y = box.y + top + (position - 1) // columns * height,
-      width = width - 3 * surface.em,
-      height = height - surface.line,
+      width = cell.width,
+      height = cell.height,
+      heading = tallest,
     })
   end
 end

@@ -154,7 +154,7 @@ function Paper:axes(box, area, across, up, across_label, up_label)
     stroke(RULE, x, bottom, x, bottom + 3)
     self:text(math.min(x, box.x + box.width - half), bottom + 10, tick.label, "tick", 0.5)
   end
-  stroke(RULE, left, area.y, left, bottom, right, bottom)
+  stroke(RULE, left - 0.3, area.y, left - 0.3, bottom + 0.6, right, bottom + 0.6)
   if across_label then
     local label = self:cut(across_label, area.width, "label")
     self:text((left + right) / 2, bottom + 1.9 * self.line, label, "label", 0.5)
@@ -193,11 +193,11 @@ end
 function Paper:tile(tile, share, value, sparse)
   local blank = sparse and share < 0.02
   local right, bottom = tile.x + tile.width, tile.y + tile.height
-  local pen = { color = blank and 0xf2f2f2 or style.heat(share) }
+  local pen = { color = style.heat(share, sparse) }
   rectangle(self, tile.x, tile.y, right + 0.4, bottom + 0.4, pen)
   local label = value and not blank and tile.height >= 11 and text.number(value, 2)
   if label and self:width(label, "on_dark") + 3 < tile.width then
-    local role = share < 0.6 and "on_dark" or "on_light"
+    local role = (share < 0.6) ~= (sparse == true) and "on_dark" or "on_light"
     self:text(tile.x + tile.width / 2, tile.y + tile.height / 2, label, role, 0.5)
   end
 end

@@ -39,15 +39,18 @@ function style.rgb(color, medium)
 end
 
 local VIRIDIS = { 0x440154, 0x46327e, 0x365c8d, 0x277f8e, 0x1fa187, 0x4ac16d, 0xa0da39, 0xfde725 }
+local BLUES = { 0xf2f4f6, 0xc6dbef, 0x6baed6, 0x2171b5, 0x08306b }
 
 ---The colour of a heat map at `share` of its range.
 ---@param share number
+---@param fading? boolean the low end fades into white paper
 ---@return integer rgb
-function style.heat(share)
-  local place = share * (#VIRIDIS - 1)
-  local below, rgb = math.min(math.floor(place), #VIRIDIS - 2), 0
+function style.heat(share, fading)
+  local ramp = fading and BLUES or VIRIDIS
+  local place = share * (#ramp - 1)
+  local below, rgb = math.min(math.floor(place), #ramp - 2), 0
   for shift = 0, 16, 8 do
-    local from, to = VIRIDIS[below + 1] >> shift & 255, VIRIDIS[below + 2] >> shift & 255
+    local from, to = ramp[below + 1] >> shift & 255, ramp[below + 2] >> shift & 255
     rgb = rgb | math.floor(from + (to - from) * (place - below) + 0.5) << shift
   end
   return rgb

@@ -22,7 +22,7 @@ local app = {}
 
 ---@class AppOptions
 ---@field state any passed to every function here
----@field header fun(state: any, width: integer): Spans, Spans? the top row, left and right
+---@field header fun(state: any, width: integer, app: App): Spans, Spans? the top row's two ends
 ---@field panels Panel[]
 ---@field keys? Binding[]
 ---@field arrange? fun(count: integer, width: integer, height: integer): Box[] see panels.grid
@@ -117,6 +117,15 @@ function App:show_help()
   self.dialog = dialogs.help(keys.help(self.bindings))
 end
 
+---How far the main work has got with its present job, once that has lasted a moment.
+---@return string?
+function App:progress()
+  local stage = self.work.main and self.work.main.stages[1]
+  if stage and job.now() - stage.started > 0.5 then
+    return ("%s %.0f%%"):format(stage.label:match("%S*"), 100 * math.min(stage.fraction, 1))
+  end
+end
+
 ---Ends `run`.
 function App:quit()
   self.over = true
@@ -169,7 +178,7 @@ function App:visible()
 end
 
 local function draw_all(self, whole)
-  local left, right = self.options.header(self.state, whole.width)
+  local left, right = self.options.header(self.state, whole.width, self)
   local taken = math.min(pane.measure(right or ""), whole.width - 10)
   whole:part(1, 0, whole.width - taken - 4, 1):write(0, 0, left)
   whole:write(whole.width - taken - 1, 0, right or "")
@@ -314,6 +323,8 @@ local function loop(self, descriptor)
       next_frame = job.now() + math.max(FRAME, 3 * (job.now() - started))
     end
     advance_work(self, round)
+    local progress = self:progress()
+    self.stale, self.last_progress = self.stale or progress ~= self.last_progress, progress
     round:wait(self.over and 0 or self.stale and next_frame - job.now() or math.huge)
   end
 end

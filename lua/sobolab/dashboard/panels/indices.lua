@@ -77,7 +77,7 @@ local function draw_bars(area, state, row, position, longest)
         local low, high = interval(found, key, position)
         bar.low, bar.high = place(low), place(high)
       end
-      bar.whole = #keys > 1
+      bar.whole = #keys > 1 and found.total and place(found.total[position]) - bar.solid_to >= 0.75
       if bar.tip then
         paint(
           area.surface,

@@ -17,7 +17,8 @@ return {
     local q2, color, fit =
       state:outcome(position).q2, state.run.contenders[position].color, state:fit()
     if fit then
-      local note = { { "Q² ", "muted" }, { ("%.3f"):format(q2), "strong" } }
+      local note =
+        { { "Q² ", "muted" }, { (q2 > 0.999 and "%.5f" or "%.3f"):format(q2), "strong" } }
       return of_fit.residuals(fit, state.residuals, state:selected_input(), color), note
     end
   end,
