@@ -287,9 +287,16 @@ sl_forest_effects *sl_forest_effects_new(const sl_forest *forest, const sl_job *
 }
 
 void sl_steps_at(const sl_steps *steps, size_t count, const double *x, double *heights) {
-  for (size_t i = 0; i < count; i++) {
-    size_t passed = sl_count_at_most(steps->count, steps->cuts, x[i]);
-    passed -= passed > 0 && steps->cuts[passed - 1] == x[i];
-    heights[i] = isnan(x[i]) ? x[i] : steps->heights[passed];
+  enum { ABREAST = 64 }; /* bisections that go in step, so that their loads overlap */
+  for (size_t first = 0; first < count; first += ABREAST) {
+    const size_t lanes = sl_min(ABREAST, count - first);
+    size_t passed[ABREAST] = {0};
+    for (size_t span = steps->count; span > 0; span /= 2) {
+      const size_t half = (span + 1) / 2;
+      for (size_t lane = 0; lane < lanes; lane++)
+        passed[lane] += half & -(size_t)(steps->cuts[passed[lane] + half - 1] < x[first + lane]);
+    }
+    for (size_t lane = 0; lane < lanes; lane++)
+      heights[first + lane] = isnan(x[first + lane]) ? NAN : steps->heights[passed[lane]];
   }
 }

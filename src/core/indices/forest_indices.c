@@ -34,7 +34,8 @@ typedef struct {
 } indices_job;
 
 static size_t next_points(const indices_job *self) {
-  return sl_min(self->sampler.effects->forest->model.block_rows, self->goal - self->points);
+  const size_t rows = self->sampler.effects->forest->model.block_rows; /* for A and one C */
+  return sl_min(rows / 2, self->goal - self->points);
 }
 
 static sl_status sample_replicate(void *context, size_t replicate, sl_pool *scratch,
@@ -94,7 +95,7 @@ static void estimate(indices_job *self) {
       *total = share_of(self, self->main[group], 1, 1 + group);
     const double width = fmax(first->high - first->low, total->high - total->low);
     result->width = fmax(result->width, width);
-    self->open[group] &= width > self->options.tolerance;
+    self->open[group] &= width > self->options.tolerance || group == self->sampler.leader;
     self->sampler.closed_too |= self->open[group] && !single;
     *first = bounded(*first, (sl_forest_share){0});
     *total = bounded(*total, *first);
@@ -133,6 +134,8 @@ static sl_status plan_designs(indices_job *self, sl_pool *pool, sl_error *error)
     variances[input] = effects->of_input[input].variance;
     self->main[group] += variances[input];
     self->all_main += variances[input];
+    if (self->main[group] > self->main[self->sampler.leader])
+ self->sampler.leader = group;
     self->open[group] = true;
     self->sampler.closed_too |= ++self->sizes[group] > 1;
   }

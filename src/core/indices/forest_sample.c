@@ -3,7 +3,7 @@
 #include "core/base/vector.h"
 
 /* Up to this many groups, a prediction for each costs less than following their strays. */
-enum { FEW_GROUPS = 10 };
+enum { FEW_GROUPS = 24 };
 
 enum { A, B };
 
@@ -15,7 +15,7 @@ typedef struct {
   size_t count;
   const double **columns[2];
   double *residuals[2];
-  double *at_a;    /* f(A) */
+  
   double *changes; /* for each group, r(C) - r(A) */
 } block;
 
@@ -40,33 +40,38 @@ static void draw_rows(const block *self, const sl_design *design, size_t first, 
   }
 }
 
-static sl_rows rows_of(const block *self, const double *const *columns) {
-  return (sl_rows){self->count, self->forest->model.inputs->count, columns};
-}
-
-static sl_status predict(const block *self, const double *const *columns, double *outputs,
-                         sl_error *error) {
-  if (sl_job_cancelled(self->job))
-    return sl_fail(error, SL_CANCELLED, "interrupted");
-  return sl_forest_mean_leaves(self->forest, rows_of(self, columns), outputs, error);
-}
-
-/* Adds f(C) - f(A) to the changes of the open groups, by predicting at each C. */
-static sl_status predict_changes(const block *self, double *outputs, sl_error *error) {
-  const sl_groups groups = self->sampler->groups;
-  const size_t inputs = self->forest->model.inputs->count;
-  const double **mixed = SL_ALLOC(self->scratch, const double *, inputs);
-  if (!mixed)
+/* Adds f to the residuals, and f(C) - f(A) to the changes of the first `swapped` open groups. All
+   go in one prediction, which reads the trees once. */
+static sl_status predict_rows(const block *self, size_t swapped, sl_error *error) {
+  const sl_forest_sampler *sampler = self->sampler;
+  const size_t inputs = self->forest->model.inputs->count, count = self->count;
+  const size_t parts = 1 + swapped + sampler->closed_too; /* A, each C, then B */
+  size_t *groups = SL_ALLOC(self->scratch, size_t, parts);
+  const double **columns = SL_ALLOC(self->scratch, const double *, inputs);
+  double *values = SL_ALLOC(self->scratch, double, inputs * parts * count);
+  double *outputs = SL_ALLOC(self->scratch, double, parts * count);
+  if (self->scratch->failed)
     return sl_out_of_memory(error);
-  for (size_t group = 0; group < groups.count; group++) {
-    if (!self->sampler->open[group])
-      continue;
-    for (size_t input = 0; input < inputs; input++)
-      mixed[input] = self->columns[groups.of_input[input] == group ? B : A][input];
-    if (predict(self, mixed, outputs, error) != SL_OK)
-      return error->status;
-    sl_vector_add_scaled(self->count, -1, self->at_a, outputs);
-    sl_vector_add_scaled(self->count, 1, outputs, self->changes + group * self->count);
+  for (size_t group = 0, part = 1; part <= swapped; group++)
+    if (sampler->open[group])
+      groups[part++] = group;
+  for (size_t input = 0; input < inputs; input++) {
+    columns[input] = values + input * parts * count;
+    for (size_t part = 0; part < parts; part++) {
+      const bool from_b = part > swapped || (part > 0 && groups[part] == sampler->groups.of_input[input]);
+      memcpy(values + (input * parts + part) * count, self->columns[from_b ? B : A][input],
+             count * sizeof *values);
+    }
+  }
+  const sl_rows rows = {parts * count, inputs, columns};
+  if (sl_forest_mean_leaves(self->forest, rows, outputs, self->job, error) != SL_OK)
+    return error->status;
+  sl_vector_add_scaled(count, 1, outputs, self->residuals[A]);
+  if (sampler->closed_too)
+    sl_vector_add_scaled(count, 1, outputs + (parts - 1) * count, self->residuals[B]);
+  for (size_t part = 1; part <= swapped; part++) {
+    sl_vector_add_scaled(count, -1, outputs, outputs + part * count);
+    sl_vector_add_scaled(count, 1, outputs + part * count, self->changes + groups[part] * count);
   }
   return SL_OK;
 }
@@ -112,7 +117,7 @@ static void follow_strays(const block *self, swapping *work, const sl_tree *tree
   }
 }
 
-/* Does what predict_changes does, but walks a tree again only from where C leaves the path of A. */
+/* Adds f(C) - f(A) to the changes of the open groups, walking only where C leaves the path of A. */
 static sl_status trace_changes(const block *self, sl_error *error) {
   const sl_tree_layout *layout = &self->forest->layout;
   const size_t stride = 2 * layout->width;
@@ -126,7 +131,7 @@ static sl_status trace_changes(const block *self, sl_error *error) {
   for (size_t row = 0; row < SL_WALK_ROWS; row++)
     work.walkers.starts[row] = (uint32_t)(row * stride);
   for (size_t which = A; which <= B; which++)
-    sl_tree_keys(layout, rows_of(self, self->columns[which]), 0, self->count, stride,
+    sl_tree_keys(layout, (sl_rows){self->count, layout->width - 1, self->columns[which]}, 0, self->count, stride,
                  work.keys + which * layout->width, NULL);
   for (size_t next = 0; choose_swaps(self, &work, &next) > 0;)
     for (size_t index = 0; index < self->forest->tree_count; index++) {
@@ -137,19 +142,13 @@ static sl_status trace_changes(const block *self, sl_error *error) {
   return SL_OK;
 }
 
-static sl_status evaluate(const block *self, double *spare, sl_error *error) {
-  if (predict(self, self->columns[A], self->at_a, error) != SL_OK)
-    return error->status;
-  sl_vector_add_scaled(self->count, 1, self->at_a, self->residuals[A]);
-  if (self->sampler->closed_too) {
-    if (predict(self, self->columns[B], spare, error) != SL_OK)
-      return error->status;
-    sl_vector_add_scaled(self->count, 1, spare, self->residuals[B]);
-  }
+static sl_status evaluate(const block *self, sl_error *error) {
   size_t open = 0;
   for (size_t group = 0; group < self->sampler->groups.count; group++)
     open += self->sampler->open[group];
-  return open <= FEW_GROUPS ? predict_changes(self, spare, error) : trace_changes(self, error);
+  if (open <= FEW_GROUPS)
+    return predict_rows(self, open, error);
+  return predict_rows(self, 0, error) == SL_OK ? trace_changes(self, error) : error->status;
 }
 
 sl_status sl_forest_sample(const sl_forest_sampler *sampler, const sl_design *design, size_t first,
@@ -166,7 +165,7 @@ sl_status sl_forest_sample(const sl_forest_sampler *sampler, const sl_design *de
       .columns = {SL_ALLOC(scratch, const double *, inputs),
                   SL_ALLOC(scratch, const double *, inputs)},
       .residuals = {SL_ALLOC(scratch, double, count), SL_ALLOC(scratch, double, count)},
-      .at_a = SL_ALLOC(scratch, double, count),
+      
       .changes = SL_ALLOC(scratch, double, count *groups)};
   double *values = SL_ALLOC(scratch, double, 2 * inputs * count);
   double *spare = SL_ALLOC(scratch, double, count);
@@ -174,9 +173,12 @@ sl_status sl_forest_sample(const sl_forest_sampler *sampler, const sl_design *de
     return sl_out_of_memory(error);
   for (size_t which = A; which <= B; which++)
     draw_rows(&self, design, first, which, values + which * inputs * count, spare);
-  if (evaluate(&self, spare, error) != SL_OK)
+  if (evaluate(&self, error) != SL_OK)
     return error->status;
-  sums[0] += sl_vector_dot(count, self.residuals[A], self.residuals[A]);
+  double *residuals = self.residuals[A];
+  sums[0] += sl_vector_dot(count, residuals, residuals) / 2;
+  sl_vector_add_scaled(count, 1, self.changes + sampler->leader * count, residuals);
+  sums[0] += sl_vector_dot(count, residuals, residuals) / 2;
   for (size_t group = 0; group < groups; group++) {
     const double *change = self.changes + group * count;
     if (sampler->open[group])

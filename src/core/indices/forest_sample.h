@@ -10,12 +10,13 @@ typedef struct {
   sl_groups groups;
   const size_t *dimensions; /* of each input in row A; the next dimension gives row B */
   const bool *open;         /* the groups to sample */
-  bool closed_too;          /* whether to find `closed` */
+  size_t leader; /* the group that matters most, which is always open */
+ bool closed_too;          /* whether to find `closed` */
 } sl_forest_sampler;
 
 /* Sums over pairs of rows, where C is A with one group from B. Adds to `sums`, which holds
 
-     r(A)^2                  once,      for the variance of r
+     (r(A)^2 + r(C)^2) / 2   once, with the leader's C, for the variance of r
      (r(A) - r(C))^2 / 2     per group, for its total variance in r
      r(B) (r(C) - r(A))      per group, for its closed variance in r */
 sl_status sl_forest_sample(const sl_forest_sampler *sampler, const sl_design *design, size_t first,

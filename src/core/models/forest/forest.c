@@ -75,7 +75,7 @@ static void add_tree(const sl_forest *forest, size_t index, workspace *work) {
     work->sums[work->rows[walker]] += sl_tree_value(tree, work->walkers.nodes[walker]);
 }
 
-sl_status sl_forest_mean_leaves(const sl_forest *forest, sl_rows rows, double *means,
+sl_status sl_forest_mean_leaves(const sl_forest *forest, sl_rows rows, double *means, const sl_job *job,
                                 sl_error *error) {
   const size_t width = forest->layout.width;
   const size_t block =
@@ -95,18 +95,18 @@ sl_status sl_forest_mean_leaves(const sl_forest *forest, sl_rows rows, double *m
     work.count = work.walkers.count = sl_min(block, rows.count - first);
     work.sums = means + first;
     sl_tree_keys(&forest->layout, rows, first, work.count, width, work.keys, work.sums);
-    for (size_t index = 0; index < forest->tree_count; index++)
-      add_tree(forest, index, &work);
+    for (size_t index = 0; index < forest->tree_count && !sl_job_cancelled(job); index++)
+ add_tree(forest, index, &work);
   }
   for (size_t row = 0; row < rows.count; row++)
     means[row] /= (double)forest->tree_count;
   sl_pool_free(&pool);
-  return SL_OK;
+  return sl_job_cancelled(job) ? sl_fail(error, SL_CANCELLED, "interrupted") : SL_OK;
 }
 
 static sl_status predict(const sl_model *model, sl_rows rows, double *outputs, sl_error *error) {
   const sl_forest *forest = (const sl_forest *)model;
-  const sl_status status = sl_forest_mean_leaves(forest, rows, outputs, error);
+  const sl_status status = sl_forest_mean_leaves(forest, rows, outputs, NULL, error);
   sl_vector_affine(rows.count, forest->offset, forest->scale, outputs, outputs);
   return status;
 }

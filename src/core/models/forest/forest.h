@@ -22,8 +22,8 @@ sl_forest *sl_forest_new(const sl_inputs *inputs, double offset, double scale, s
 /* NULL if the model is no forest. */
 const sl_forest *sl_as_forest(const sl_model *model);
 
-/* Predictions in the units of the leaves, on the calling thread. */
-sl_status sl_forest_mean_leaves(const sl_forest *forest, sl_rows rows, double *means,
+/* Predictions in the units of the leaves, on the calling thread. `job` may be NULL. */
+sl_status sl_forest_mean_leaves(const sl_forest *forest, sl_rows rows, double *means, const sl_job *job,
                                 sl_error *error);
 
 /* How many rows to take through a tree of `nodes` before the next tree: a multiple of SL_WALK_ROWS,
