@@ -287,16 +287,11 @@ sl_forest_effects *sl_forest_effects_new(const sl_forest *forest, const sl_job *
 }
 
 void sl_steps_at(const sl_steps *steps, size_t count, const double *x, double *heights) {
-  enum { ABREAST = 64 }; /* bisections that go in step, so that their loads overlap */
-  for (size_t first = 0; first < count; first += ABREAST) {
-    const size_t lanes = sl_min(ABREAST, count - first);
-    size_t passed[ABREAST] = {0};
-    for (size_t span = steps->count; span > 0; span /= 2) {
-      const size_t half = (span + 1) / 2;
-      for (size_t lane = 0; lane < lanes; lane++)
-        passed[lane] += half & -(size_t)(steps->cuts[passed[lane] + half - 1] < x[first + lane]);
-    }
-    for (size_t lane = 0; lane < lanes; lane++)
-      heights[first + lane] = isnan(x[first + lane]) ? NAN : steps->heights[passed[lane]];
+  for (size_t first = 0; first < count; first += SL_WALK_ROWS) {
+    const size_t part = sl_min(SL_WALK_ROWS, count - first);
+    size_t passed[SL_WALK_ROWS];
+    sl_count_cuts_below(steps->count, steps->cuts, part, x + first, passed);
+    for (size_t i = 0; i < part; i++)
+      heights[first + i] = isnan(x[first + i]) ? NAN : steps->heights[passed[i]];
   }
 }

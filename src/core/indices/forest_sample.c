@@ -132,7 +132,7 @@ static sl_status trace_changes(const block *self, sl_error *error) {
     work.walkers.starts[row] = (uint32_t)(row * stride);
   for (size_t which = A; which <= B; which++)
     sl_tree_keys(layout, (sl_rows){self->count, layout->width - 1, self->columns[which]}, 0, self->count, stride,
-                 work.keys + which * layout->width, NULL);
+                 work.keys + which * layout->width);
   for (size_t next = 0; choose_swaps(self, &work, &next) > 0;)
     for (size_t index = 0; index < self->forest->tree_count; index++) {
       if (sl_job_cancelled(self->job))

@@ -17,7 +17,7 @@ struct sl_crowns {
   const sl_tree_layout *layout;
   const sl_tree *const *trees;
   coded_split **splits; /* of each tree */
-  uint64_t *cuts;       /* ascending, column by column */
+  double *cuts;        /* ascending, column by column */
   size_t *starts;       /* of each column's cuts, and their end */
 };
 
@@ -55,7 +55,7 @@ static bool rank_cuts(sl_crowns *crowns, size_t count, size_t total, sl_pool *sc
     if (sl_tree_levels(crowns->layout, split->column) > 0)
       continue;
     const size_t rank = filled[split->column]++;
-    crowns->cuts[crowns->starts[split->column] + rank] = sl_tree_key(values[order[place]]);
+    crowns->cuts[crowns->starts[split->column] + rank] = values[order[place]];
     split->threshold = (int16_t)(INT16_MIN + (int32_t)rank);
   }
   return true;
@@ -69,7 +69,7 @@ const sl_crowns *sl_crowns_new(const sl_tree_layout *layout, size_t count,
   sl_crowns crowns = {.layout = layout,
                       .trees = trees,
                       .splits = SL_ALLOC(pool, coded_split *, count),
-                      .cuts = SL_ALLOC(pool, uint64_t, total),
+                      .cuts = SL_ALLOC(pool, double, total),
                       .starts = SL_ALLOC(pool, size_t, layout->width + 1)};
   coded_split *all = SL_ALLOC(pool, coded_split, total);
   if (pool->failed)
@@ -81,23 +81,21 @@ const sl_crowns *sl_crowns_new(const sl_tree_layout *layout, size_t count,
   return pool->failed ? NULL : sl_pool_copy(pool, &crowns, 1, sizeof crowns);
 }
 
-void sl_crowns_code(const sl_crowns *crowns, size_t count, const uint64_t *keys, int16_t *codes) {
-  const size_t width = crowns->layout->width;
-  for (size_t column = 1; column < width; column++) {
-    const uint64_t *cuts = crowns->cuts + crowns->starts[column];
-    const bool categorical = sl_tree_levels(crowns->layout, column) > 0;
-    uint32_t below[SL_WALK_ROWS] = {0};
-    /* Bisection, for all rows in step so that their loads overlap. */
-    for (size_t span = crowns->starts[column + 1] - crowns->starts[column]; span > 0; span /= 2) {
-      const uint32_t half = (uint32_t)(span + 1) / 2;
-#pragma GCC unroll 4
+void sl_crowns_code(const sl_crowns *crowns, sl_rows rows, size_t first, size_t count,
+                    int16_t *codes) {
+  for (size_t column = 1; column < crowns->layout->width; column++) {
+    const double *x = rows.columns[column - 1] + first;
+    const size_t start = crowns->starts[column], cuts = crowns->starts[column + 1] - start;
+    int16_t *own = codes + column * SL_WALK_ROWS;
+    if (sl_tree_levels(crowns->layout, column) > 0) {
       for (size_t row = 0; row < count; row++)
-        below[row] += half & -(uint32_t)(cuts[below[row] + half - 1] < keys[row * width + column]);
+        own[row] = (int16_t)(x[row] >= 0 && x[row] < SL_CROWN_LEVELS ? 1 << (int)x[row] : 0);
+    } else if (cuts > 0) {
+      size_t below[SL_WALK_ROWS];
+      sl_count_cuts_below(cuts, crowns->cuts + start, count, x, below);
+      for (size_t row = 0; row < count; row++)
+        own[row] = (int16_t)(INT16_MIN + (int32_t)below[row]);
     }
-    for (size_t row = 0; row < count; row++)
-      codes[column * SL_WALK_ROWS + row] =
-          (int16_t)(categorical ? 1 << keys[row * width + column] % SL_CROWN_LEVELS
-                                : INT16_MIN + (int32_t)below[row]);
   }
 }
 
@@ -111,8 +109,8 @@ SL_KERNEL(find_places,
     const int16_t change = (int16_t)(i + 1 - from);
 #pragma omp simd
     for (size_t row = 0; row < SL_WALK_ROWS; row++) {
-      const int16_t right = (int16_t)(own[row] & mask) > threshold ? change : 0;
-      places[row] = (int16_t)(places[row] + (places[row] == from ? right : 0));
+      const bool moves = ((int16_t)(own[row] & mask) > threshold) & (places[row] == from);
+      places[row] = (int16_t)(places[row] + (change & -moves));
     }
   }
 }

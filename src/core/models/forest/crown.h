@@ -15,8 +15,9 @@ typedef struct sl_crowns sl_crowns;
 const sl_crowns *sl_crowns_new(const sl_tree_layout *layout, size_t count,
                                const sl_tree *const *trees, sl_pool *pool);
 
-/* Codes `count` rows of keys, at most SL_WALK_ROWS, as that many codes for each column. */
-void sl_crowns_code(const sl_crowns *crowns, size_t count, const uint64_t *keys, int16_t *codes);
+/* Codes `count` rows from `first`, at most SL_WALK_ROWS, with room for that many in each column. */
+void sl_crowns_code(const sl_crowns *crowns, sl_rows rows, size_t first, size_t count,
+                    int16_t *codes);
 
 /* Finds the place at which each of SL_WALK_ROWS coded rows leaves the crown of tree `index`. */
 void sl_crowns_pass(const sl_crowns *crowns, size_t index, const int16_t *codes, int16_t *places);

@@ -51,7 +51,7 @@ static sl_status vote_on_block(void *context, size_t unit, sl_pool *scratch, sl_
   sl_walkers walkers = sl_walkers_new(count, scratch);
   if (scratch->failed)
     return sl_out_of_memory(error);
-  sl_tree_keys(&self->layout, self->data->x, first, count, width, keys, NULL);
+  sl_tree_keys(&self->layout, self->data->x, first, count, width, keys);
   for (size_t member = 0; member < self->batch; member++) {
     const sl_tree *tree = self->trees[self->grown + member];
     const uint8_t *repeats = self->repeats + member * self->ranked.rows + first;

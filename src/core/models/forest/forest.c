@@ -13,13 +13,30 @@ size_t sl_forest_block_rows(const sl_tree_layout *layout, size_t trees, size_t n
 
 /* A block of rows. */
 typedef struct {
-  size_t count;
+  sl_rows x;
+  size_t first, count;
   double *sums;
   uint64_t *keys;
   int16_t *codes, *places;
   sl_walkers walkers;
   uint32_t *rows; /* of each walker */
 } workspace;
+
+/* Makes the sum NaN in rows with a missing value or an unknown category. */
+SL_KERNEL(mark_unknown,
+          (const sl_tree_layout *layout, sl_rows rows, size_t first, size_t count, double *sums),
+          (layout, rows, first, count, sums)) {
+  for (size_t input = 0; input < rows.width; input++) {
+    const double *x = rows.columns[input] + first;
+    const size_t levels = sl_tree_levels(layout, input + 1);
+    const double low = levels > 0 ? 0 : -INFINITY, high = levels > 0 ? (double)levels - 1 : INFINITY;
+#pragma omp simd
+    for (size_t row = 0; row < count; row++) {
+      const double sum = sums[row];
+      sums[row] = (x[row] >= low) & (x[row] <= high) ? sum : NAN;
+    }
+  }
+}
 
 /* Also fetches the tree meanwhile: reading it in order costs less than missing it at random. */
 static void pass_crown(const sl_forest *forest, size_t index, workspace *work) {
@@ -32,7 +49,7 @@ static void pass_crown(const sl_forest *forest, size_t index, workspace *work) {
          node += 64 / sizeof *tree->nodes)
       __builtin_prefetch(tree->nodes + node, 0, 2);
     if (index % SL_CROWN_TREES == 0)
-      sl_crowns_code(crowns, count, work->keys + from * width, work->codes + from * width);
+      sl_crowns_code(crowns, work->x, work->first + from, count, work->codes + from * width);
     sl_crowns_pass(crowns, index % SL_CROWN_TREES, work->codes + from * width, work->places + from);
   }
 }
@@ -81,7 +98,7 @@ sl_status sl_forest_mean_leaves(const sl_forest *forest, sl_rows rows, double *m
   const size_t block =
       sl_min(forest->model.block_rows, SL_WALK_ROWS * sl_blocks(rows.count, SL_WALK_ROWS));
   sl_pool pool = {0};
-  workspace work = {.keys = SL_ALLOC(&pool, uint64_t, sl_min(block, rows.count) * width),
+  workspace work = {.x = rows, .keys = SL_ALLOC(&pool, uint64_t, sl_min(block, rows.count) * width),
                     .codes = SL_ALLOC(&pool, int16_t, block * width),
                     .places = SL_ALLOC(&pool, int16_t, block),
                     .walkers = sl_walkers_new(block, &pool),
@@ -93,8 +110,10 @@ sl_status sl_forest_mean_leaves(const sl_forest *forest, sl_rows rows, double *m
   sl_vector_fill(rows.count, 0, means);
   for (size_t first = 0; first < rows.count; first += block) {
     work.count = work.walkers.count = sl_min(block, rows.count - first);
+    work.first = first;
     work.sums = means + first;
-    sl_tree_keys(&forest->layout, rows, first, work.count, width, work.keys, work.sums);
+    mark_unknown(&forest->layout, rows, first, work.count, work.sums);
+    sl_tree_keys(&forest->layout, rows, first, work.count, width, work.keys);
     for (size_t index = 0; index < forest->tree_count && !sl_job_cancelled(job); index++)
  add_tree(forest, index, &work);
   }

@@ -50,7 +50,7 @@ static sl_node plant_root(sl_grower *grower, const uint8_t *repeats) {
   uint32_t *next = grower->lists;
   for (uint32_t input = 0; input < ranked->inputs; input++) {
     splitter->drawn[input] = input;
-    if (sl_tree_levels(splitter->layout, input + 1) > 0 || sl_node_is_small(root))
+    if (ranked->distinct[input] <= SL_FEW_VALUES)
       continue;
     splitter->sorted[input] = next;
     const uint32_t *order = ranked->order + input * ranked->rows;
@@ -90,22 +90,25 @@ static double midpoint(double low, double high) {
 }
 
 /* Sets the sides of the node's rows, and its cut. */
-static void cut_at_value(sl_grower *grower, sl_node node, size_t input, uint32_t last_row) {
+static void cut_at_value(sl_grower *grower, sl_node node, size_t input, int32_t last) {
   const sl_ranked *ranked = grower->splitter.ranked;
   const uint32_t *rows = grower->splitter.rows + node.first;
-  const int32_t *ranks = ranked->ranks + input, last = ranks[last_row * ranked->inputs];
+  const int32_t *ranks = ranked->ranks + input;
   const size_t stride = ranked->inputs;
   uint8_t *sides = grower->sides;
-  uint64_t next = UINT64_MAX; /* the least rank past `last`, then its row; lower ranks wrap round */
+  /* Counted from last + 1, with wrapping, the least rank is just right of the cut and the greatest
+     just left. Each has its row in the low bits. */
+  uint64_t next = UINT64_MAX, before = 0;
   for (size_t i = 0; i < node.count; i++) {
     const uint32_t row = rows[i];
     const int32_t past = ranks[row * stride] - last - 1;
     const uint64_t entry = (uint64_t)(uint32_t)past << 32 | row;
     next = entry < next ? entry : next;
+    before = entry > before ? entry : before;
     sides[row] = past >= 0;
   }
   const double *x = ranked->data->x.columns[input];
-  grower->draft.nodes[node.index].cut = sl_tree_key(midpoint(x[last_row], x[(uint32_t)next]));
+  grower->draft.nodes[node.index].cut = sl_tree_key(midpoint(x[(uint32_t)before], x[(uint32_t)next]));
 }
 
 static bool cut_at_levels(sl_grower *grower, sl_node node, size_t input, sl_split split) {
@@ -176,7 +179,7 @@ sl_tree *sl_grow(sl_grower *grower, size_t index, const uint8_t *repeats, const 
     }
     const size_t input = splitter->drawn[split.draw];
     if (sl_tree_levels(splitter->layout, input + 1) == 0) {
-      cut_at_value(grower, node, input, split.last_row);
+      cut_at_value(grower, node, input, split.last_rank);
     } else if (!cut_at_levels(grower, node, input, split)) {
       sl_out_of_memory(error);
       return NULL;

@@ -37,7 +37,7 @@ static sl_status rank_input(void *context, size_t input, sl_pool *scratch, sl_er
     rank += x[order[place]] != x[order[place - 1]];
     ranks[order[place] * ranked->inputs] = rank;
   }
-  ranked->tied[input] = (size_t)rank + 1 < ranked->rows;
+  ranked->distinct[input] = (uint32_t)rank + 1;
   return SL_OK;
 }
 
@@ -50,7 +50,7 @@ sl_status sl_rank_data(const sl_data *data, const sl_job *job, sl_pool *pool, sl
                         .y = SL_ALLOC(pool, double, rows),
                         .order = SL_ALLOC(pool, uint32_t, rows * inputs),
                         .ranks = SL_ALLOC(pool, int32_t, rows * inputs),
-                        .tied = SL_ALLOC(pool, bool, inputs)};
+                        .distinct = SL_ALLOC(pool, uint32_t, inputs)};
   if (pool->failed)
     return sl_out_of_memory(error);
   scale_outputs(ranked);

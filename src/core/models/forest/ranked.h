@@ -13,7 +13,7 @@ typedef struct {
   double *y;       /* (the output - offset) / scale */
   uint32_t *order; /* for each input, the rows from its least value to its greatest */
   int32_t *ranks;  /* for each row, every input's rank among its distinct values, or its level */
-  bool *tied;      /* whether an input repeats a value */
+  uint32_t *distinct; /* how many values each input has; 0 for a categorical one */
 } sl_ranked;
 
 /* The arrays belong to `pool`. */

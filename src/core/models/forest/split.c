@@ -15,7 +15,7 @@ typedef float float_lanes __attribute__((vector_size(4 * LANES)));
 
 sl_splitter sl_splitter_new(const sl_ranked *ranked, const sl_tree_layout *layout, size_t mtry,
                             sl_pool *pool) {
-  const size_t rows = ranked->rows, levels = layout->level_counts ? SL_TREE_MOST_LEVELS : 0;
+  const size_t rows = ranked->rows, levels = layout->level_counts ? SL_TREE_MOST_LEVELS : SL_FEW_VALUES;
   const sl_splitter splitter = {.ranked = ranked,
                                 .layout = layout,
                                 .mtry = mtry,
@@ -23,7 +23,7 @@ sl_splitter sl_splitter_new(const sl_ranked *ranked, const sl_tree_layout *layou
                                 .rows = SL_ALLOC(pool, uint32_t, rows + 1),
                                 .sorted = SL_ALLOC(pool, uint32_t *, ranked->inputs),
                                 .tallies = SL_ALLOC(pool, int64_t, rows),
-                                .lefts = SL_ALLOC(pool, int64_t, rows),
+                                .lefts = SL_ALLOC(pool, int64_t, rows + 1),
                                 .gains = SL_ALLOC(pool, float, rows),
                                 .small_ranks = SL_ALLOC(pool, int32_t, mtry * SL_SMALL_ROWS),
                                 .level_tallies = SL_ALLOC(pool, int64_t, levels),
@@ -85,7 +85,7 @@ SL_INLINE void try_cuts(const sl_splitter *splitter, size_t count, int64_t all, 
   size_t cut = 0;
   while (gains[cut] != most)
     cut++;
-  *best = (sl_split){.gain = most, .draw = draw, .left_weight = (uint32_t)weight_of(lefts[cut])};
+  *best = (sl_split){.gain = most, .draw = draw, .last_rank = cut < SL_FEW_VALUES ? (int32_t)splitter->level_order[cut] : 0, .left_weight = (uint32_t)weight_of(lefts[cut])};
 }
 
 /* Fills `lefts` for each gap between distinct values, and counts them. */
@@ -93,7 +93,7 @@ SL_INLINE size_t tally_sorted(const sl_splitter *splitter, sl_node node, size_t 
   const uint32_t *rows = splitter->sorted[input] + node.first;
   const int64_t *tallies = splitter->tallies;
   int64_t *lefts = splitter->lefts, left = 0;
-  if (!splitter->ranked->tied[input]) {
+  if (splitter->ranked->distinct[input] == splitter->ranked->rows) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < node.count; i++)
       lefts[i] = left += tallies[rows[i]];
@@ -108,6 +108,28 @@ SL_INLINE size_t tally_sorted(const sl_splitter *splitter, sl_node node, size_t 
     count += x[rows[i]] < x[rows[i + 1]];
   }
   return count;
+}
+
+/* The same for an input of few values, whose ranks are left in `level_order`. Alternate rows have
+   separate bins, so that no addition waits for the last. */
+static size_t tally_values(const sl_splitter *splitter, sl_node node, size_t input) {
+  const uint32_t *rows = splitter->rows + node.first;
+  const size_t stride = splitter->ranked->inputs, values = splitter->ranked->distinct[input];
+  const int32_t *ranks = splitter->ranked->ranks + input;
+  const int64_t *tallies = splitter->tallies;
+  int64_t bins[SL_FEW_VALUES][2], left = 0;
+  memset(bins, 0, values * sizeof *bins);
+#pragma GCC unroll 2
+  for (size_t i = 0; i < node.count; i++)
+    bins[ranks[rows[i] * stride]][i % 2] += tallies[rows[i]];
+  size_t count = 0;
+  for (size_t rank = 0; rank < values; rank++) {
+    const int64_t tally = bins[rank][0] + bins[rank][1];
+    splitter->lefts[count] = left += tally;
+    splitter->level_order[count] = (long)rank;
+    count += tally != 0;
+  }
+  return count - 1;
 }
 
 /* The same for categories. The best subset is a run of them in order of their means (Fisher,
@@ -186,15 +208,16 @@ SL_INLINE sl_split best_small_split(const sl_splitter *splitter, sl_node node, i
     }
   }
   const uint32_t bits = (uint32_t)(best >> 32), place = ~(uint32_t)best;
-  sl_split split = {.draw = place / SL_SMALL_ROWS, .last_row = rows[place % SL_SMALL_ROWS]};
+  sl_split split = {.draw = place / SL_SMALL_ROWS, .last_rank = splitter->small_ranks[place]};
   memcpy(&split.gain, &bits, sizeof bits);
   return split;
 }
 
-static uint32_t row_at_weight(const sl_splitter *splitter, const uint32_t *rows, uint32_t weight) {
+static int32_t rank_at_weight(const sl_splitter *splitter, sl_node node, size_t input, uint32_t weight) {
+  const uint32_t *rows = splitter->sorted[input] + node.first;
   while (weight > splitter->repeats[*rows])
     weight -= splitter->repeats[*rows++];
-  return *rows;
+  return splitter->ranked->ranks[*rows * splitter->ranked->inputs + input];
 }
 
 SL_KERNEL(search, (sl_splitter * splitter, sl_node node, double mean, sl_split *best),
@@ -212,11 +235,11 @@ SL_KERNEL(search, (sl_splitter * splitter, sl_node node, double mean, sl_split *
     if (sl_tree_levels(splitter->layout, input + 1) > 0)
       try_cuts(splitter, tally_levels(splitter, node, input), all, draw, best);
     else if (!small)
-      try_cuts(splitter, tally_sorted(splitter, node, input), all, draw, best);
+ try_cuts(splitter, splitter->sorted[input] ? tally_sorted(splitter, node, input) : tally_values(splitter, node, input), all, draw, best);
   }
-  const uint32_t *sorted = splitter->sorted[splitter->drawn[best->draw]];
-  if (!small && sorted)
-    best->last_row = row_at_weight(splitter, sorted + node.first, best->left_weight);
+  const size_t chosen = splitter->drawn[best->draw];
+  if (!small && splitter->sorted[chosen])
+    best->last_rank = rank_at_weight(splitter, node, chosen, best->left_weight);
 }
 
 sl_split sl_best_split(sl_splitter *splitter, sl_node node, double mean) {

@@ -19,6 +19,9 @@ typedef struct {
 /* A small node is searched without sorted lists, and so are all below it. */
 enum { SL_SMALL_ROWS = 64, SL_SMALL_WEIGHT = 255 };
 
+/* Nor does an input of this few values need a list, or a categorical one: they are counted. */
+enum { SL_FEW_VALUES = 64 };
+
 SL_INLINE bool sl_node_is_small(sl_node node) {
   return node.count <= SL_SMALL_ROWS && node.weight <= SL_SMALL_WEIGHT;
 }
@@ -31,7 +34,7 @@ typedef struct {
   uint32_t *drawn;        /* the inputs, those to try first */
   const uint8_t *repeats; /* how often each row is in the sample */
   uint32_t *rows;         /* the sample's distinct rows, by node */
-  uint32_t **sorted;      /* for each numeric input, the same in its order within each node */
+  uint32_t **sorted;      /* for each input, the same in its order within each node, or NULL */
 
   int64_t *tallies; /* of each row */
   int64_t *lefts;   /* of the rows left of each possible cut */
@@ -45,7 +48,7 @@ typedef struct {
   float gain; /* 0 if no split helps */
   uint32_t draw;
   uint32_t left_weight;
-  uint32_t last_row; /* for a numeric input: a row with the greatest value on the left */
+  int32_t last_rank; /* for a numeric input: that of the greatest value on the left */
 } sl_split;
 
 /* `pool` may fail. The caller fills `repeats`, `rows` and `sorted`. */

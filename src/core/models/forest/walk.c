@@ -1,6 +1,6 @@
 #include "core/models/forest/walk.h"
 
-#include <math.h>
+
 
 enum {
   PACKED = 96, /* walkers under way at once */
@@ -14,23 +14,38 @@ sl_walkers sl_walkers_new(size_t most, sl_pool *pool) {
                       .swaps = SL_ALLOC(pool, uint8_t, most)};
 }
 
+static void category_keys(size_t levels, size_t count, const double *x, size_t stride,
+                          uint64_t *keys) {
+  for (size_t row = 0; row < count; row++)
+    keys[row * stride] = x[row] >= 0 && x[row] < (double)levels ? (uint64_t)x[row] : 0;
+}
+
 void sl_tree_keys(const sl_tree_layout *layout, sl_rows rows, size_t first, size_t count,
-                  size_t stride, uint64_t *keys, double *outputs) {
-  enum { TILE = 32 };
+                  size_t stride, uint64_t *keys) {
+  enum { TILE = 64 };
   for (size_t from = 0; from < count; from += TILE)
     for (size_t column = 1; column < layout->width; column++) {
-      const double *values = rows.columns[column - 1] + first;
-      const double levels = (double)sl_tree_levels(layout, column);
-      for (size_t row = from; row < sl_min(from + TILE, count); row++) {
-        const double value = values[row];
-        const bool known = levels > 0 ? value >= 0 && value < levels : !isnan(value);
-        keys[row * stride + column] = !known       ? 0
-                                      : levels > 0 ? (uint64_t)value
-                                                   : sl_tree_key(value);
-        if (!known && outputs)
-          outputs[row] = NAN;
-      }
+      const double *x = rows.columns[column - 1] + first + from;
+      const size_t levels = sl_tree_levels(layout, column), part = sl_min(TILE, count - from);
+      uint64_t *own = keys + from * stride + column;
+      if (levels > 0)
+        category_keys(levels, part, x, stride, own);
+      else
+        for (size_t row = 0; row < part; row++)
+          own[row * stride] = sl_tree_key(x[row]);
     }
+}
+
+/* The bisections go in step, so that their loads overlap. */
+void sl_count_cuts_below(size_t cut_count, const double *cuts, size_t count, const double *x,
+                         size_t *below) {
+  memset(below, 0, count * sizeof *below);
+  for (size_t span = cut_count; span > 0; span /= 2) {
+    const size_t half = (span + 1) / 2;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+      below[i] += half & -(size_t)(cuts[below[i] + half - 1] < x[i]);
+  }
 }
 
 /* The functions below take `categories` and `swapping` as constants, so that each kernel is

@@ -22,10 +22,14 @@ typedef struct {
 /* Room for `most` walkers. `pool` may fail. */
 sl_walkers sl_walkers_new(size_t most, sl_pool *pool);
 
-/* Writes the keys of rows first .. first + count - 1, `stride` apart. A missing value or an unknown
-   category gets key 0 and, if `outputs` is not NULL, makes outputs[row - first] NaN. */
+/* Writes the keys of rows first .. first + count - 1, `stride` apart. Any value gives a key that is
+   safe to walk with. */
 void sl_tree_keys(const sl_tree_layout *layout, sl_rows rows, size_t first, size_t count,
-                  size_t stride, uint64_t *keys, double *outputs);
+                  size_t stride, uint64_t *keys);
+
+/* For each x, how many of the ascending cuts it lies to the right of. */
+void sl_count_cuts_below(size_t cut_count, const double *cuts, size_t count, const double *x,
+                         size_t *below);
 
 /* Takes the walkers, whose `count`, `starts` and `nodes` are set, to their leaves. */
 void sl_tree_walk(const sl_tree_layout *layout, const sl_tree *tree, const uint64_t *keys,
