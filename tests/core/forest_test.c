@@ -15,9 +15,11 @@ static const sl_data *make_data(uint64_t seed, size_t rows, sl_pool *pool) {
     x[i] = sl_pool_adopt(pool, sl_column_new(rows, &error));
   for (size_t row = 0; row < rows; row++) {
     const double a = sl_random_normal(&stream), b = sl_random_normal(&stream);
-    const double c = floor((seed % 2 ? 2 : 20) * sl_random_normal(&stream)); /* few values, or many */
+    const double c =
+        floor((seed % 2 ? 2 : 20) * sl_random_normal(&stream)); /* few values, or many */
     const size_t level = sl_random_below(&stream, LEVELS);
-    const double y = sin(2 * a) + b * tanh(c / 3) + cos(2.0 * level) + sl_random_normal(&stream) / 4;
+    const double y =
+        sin(2 * a) + b * tanh(c / 3) + cos(2.0 * level) + sl_random_normal(&stream) / 4;
     const double values[] = {a, exp(9 * b), c, level,
                              seed % 3 == 0   ? exp(2 * y)
                              : seed % 3 == 1 ? round(y)

@@ -135,7 +135,7 @@ static sl_status plan_designs(indices_job *self, sl_pool *pool, sl_error *error)
     self->main[group] += variances[input];
     self->all_main += variances[input];
     if (self->main[group] > self->main[self->sampler.leader])
- self->sampler.leader = group;
+      self->sampler.leader = group;
     self->open[group] = true;
     self->sampler.closed_too |= ++self->sizes[group] > 1;
   }

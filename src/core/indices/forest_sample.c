@@ -15,7 +15,7 @@ typedef struct {
   size_t count;
   const double **columns[2];
   double *residuals[2];
-  
+
   double *changes; /* for each group, r(C) - r(A) */
 } block;
 
@@ -48,8 +48,8 @@ static sl_status predict_rows(const block *self, size_t swapped, sl_error *error
   const size_t parts = 1 + swapped + sampler->closed_too; /* A, each C, then B */
   size_t *groups = SL_ALLOC(self->scratch, size_t, parts);
   const double **columns = SL_ALLOC(self->scratch, const double *, inputs);
-  double *values = SL_ALLOC(self->scratch, double, inputs * parts * count);
-  double *outputs = SL_ALLOC(self->scratch, double, parts * count);
+  double *values = SL_ALLOC(self->scratch, double, inputs *parts *count);
+  double *outputs = SL_ALLOC(self->scratch, double, parts *count);
   if (self->scratch->failed)
     return sl_out_of_memory(error);
   for (size_t group = 0, part = 1; part <= swapped; group++)
@@ -58,7 +58,8 @@ static sl_status predict_rows(const block *self, size_t swapped, sl_error *error
   for (size_t input = 0; input < inputs; input++) {
     columns[input] = values + input * parts * count;
     for (size_t part = 0; part < parts; part++) {
-      const bool from_b = part > swapped || (part > 0 && groups[part] == sampler->groups.of_input[input]);
+      const bool from_b =
+          part > swapped || (part > 0 && groups[part] == sampler->groups.of_input[input]);
       memcpy(values + (input * parts + part) * count, self->columns[from_b ? B : A][input],
              count * sizeof *values);
     }
@@ -131,8 +132,8 @@ static sl_status trace_changes(const block *self, sl_error *error) {
   for (size_t row = 0; row < SL_WALK_ROWS; row++)
     work.walkers.starts[row] = (uint32_t)(row * stride);
   for (size_t which = A; which <= B; which++)
-    sl_tree_keys(layout, (sl_rows){self->count, layout->width - 1, self->columns[which]}, 0, self->count, stride,
-                 work.keys + which * layout->width);
+    sl_tree_keys(layout, (sl_rows){self->count, layout->width - 1, self->columns[which]}, 0,
+                 self->count, stride, work.keys + which * layout->width);
   for (size_t next = 0; choose_swaps(self, &work, &next) > 0;)
     for (size_t index = 0; index < self->forest->tree_count; index++) {
       if (sl_job_cancelled(self->job))
@@ -165,7 +166,7 @@ sl_status sl_forest_sample(const sl_forest_sampler *sampler, const sl_design *de
       .columns = {SL_ALLOC(scratch, const double *, inputs),
                   SL_ALLOC(scratch, const double *, inputs)},
       .residuals = {SL_ALLOC(scratch, double, count), SL_ALLOC(scratch, double, count)},
-      
+
       .changes = SL_ALLOC(scratch, double, count *groups)};
   double *values = SL_ALLOC(scratch, double, 2 * inputs * count);
   double *spare = SL_ALLOC(scratch, double, count);

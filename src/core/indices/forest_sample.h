@@ -10,8 +10,8 @@ typedef struct {
   sl_groups groups;
   const size_t *dimensions; /* of each input in row A; the next dimension gives row B */
   const bool *open;         /* the groups to sample */
-  size_t leader; /* the group that matters most, which is always open */
- bool closed_too;          /* whether to find `closed` */
+  size_t leader;            /* the group that matters most, which is always open */
+  bool closed_too;          /* whether to find `closed` */
 } sl_forest_sampler;
 
 /* Sums over pairs of rows, where C is A with one group from B. Adds to `sums`, which holds

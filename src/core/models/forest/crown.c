@@ -17,7 +17,7 @@ struct sl_crowns {
   const sl_tree_layout *layout;
   const sl_tree *const *trees;
   coded_split **splits; /* of each tree */
-  double *cuts;        /* ascending, column by column */
+  double *cuts;         /* ascending, column by column */
   size_t *starts;       /* of each column's cuts, and their end */
 };
 

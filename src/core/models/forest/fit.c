@@ -81,9 +81,9 @@ static sl_status step(sl_job *job, sl_error *error) {
   if (status != SL_OK)
     return status;
 
-  /* About 25 ms a step, and at least four trees a thread, so that none waits long for another. */
+  /* About 25 ms a step, and several trees a thread, so that none waits long for another. */
   const size_t threads = omp_in_parallel() ? 1 : (size_t)omp_get_max_threads();
-  const size_t share = (size_t)fmax(0.025 / self->tree_seconds, 4);
+  const size_t share = (size_t)fmax(0.025 / self->tree_seconds, self->tree_seconds < 0.1 ? 4 : 2);
   self->batch = sl_min(threads * share, self->options.trees - self->grown);
   self->unit_trees = sl_blocks(self->batch, 16 * threads);
   sl_pool pool = {0};

@@ -4,7 +4,10 @@
 
 #include <math.h>
 
-enum { FEW_ROWS = 16 }; /* that do not repay a pass through a crown */
+enum {
+  FEW_ROWS = 16,      /* do not repay a pass through a crown */
+  CACHED_NODES = 3000 /* fit the first cache */
+};
 
 size_t sl_forest_block_rows(const sl_tree_layout *layout, size_t trees, size_t nodes) {
   const size_t wanted = 16 * nodes / layout->width, brief = sl_min((1 << 22) / trees, 16384);
@@ -29,7 +32,8 @@ SL_KERNEL(mark_unknown,
   for (size_t input = 0; input < rows.width; input++) {
     const double *x = rows.columns[input] + first;
     const size_t levels = sl_tree_levels(layout, input + 1);
-    const double low = levels > 0 ? 0 : -INFINITY, high = levels > 0 ? (double)levels - 1 : INFINITY;
+    const double low = levels > 0 ? 0 : -INFINITY,
+                 high = levels > 0 ? (double)levels - 1 : INFINITY;
 #pragma omp simd
     for (size_t row = 0; row < count; row++) {
       const double sum = sums[row];
@@ -70,8 +74,35 @@ static void line_up(const sl_tree *tree, size_t width, workspace work) {
   }
 }
 
+/* For a tree that fits that cache: adds the leaves that the crown reaches, and starts the rest. */
+static size_t start_in_order(const sl_tree_layout *layout, const sl_tree *tree, workspace work) {
+  double values[SL_CROWN_SPLITS + 1];
+  bool walks[SL_CROWN_SPLITS + 1];
+  for (size_t place = 0; place <= tree->crown_count; place++) {
+    walks[place] = sl_link_column(layout, tree->nodes[tree->exits[place]].link) != 0;
+    values[place] = walks[place] ? 0 : sl_tree_value(tree, tree->exits[place]);
+  }
+  size_t count = 0;
+  if (tree->count == 2 * tree->crown_count + 1) { /* it is all crown */
+    for (size_t row = 0; row < work.count; row++)
+      work.sums[row] += values[work.places[row]];
+    return 0;
+  }
+  const uint32_t *exits = tree->exits;
+  for (size_t row = 0, width = layout->width; row < work.count; row++) {
+    const int16_t place = work.places[row];
+    work.sums[row] += values[place];
+    work.walkers.starts[count] = (uint32_t)(row * width);
+    work.walkers.nodes[count] = exits[place];
+    work.rows[count] = (uint32_t)row;
+    count += walks[place];
+  }
+  return count;
+}
+
 static void add_tree(const sl_forest *forest, size_t index, workspace *work) {
   const sl_tree *tree = forest->trees[index];
+  work->walkers.count = work->count;
   if (work->count < FEW_ROWS) {
     for (uint32_t row = 0; row < work->count; row++) {
       work->walkers.starts[row] = (uint32_t)(row * forest->layout.width);
@@ -80,25 +111,24 @@ static void add_tree(const sl_forest *forest, size_t index, workspace *work) {
     }
   } else {
     pass_crown(forest, index, work);
-    if (tree->count == 2 * tree->crown_count + 1) { /* it is all crown */
-      for (size_t row = 0; row < work->count; row++)
-        work->sums[row] += sl_tree_value(tree, tree->exits[work->places[row]]);
-      return;
-    }
-    line_up(tree, forest->layout.width, *work);
+    if (tree->count <= CACHED_NODES)
+      work->walkers.count = start_in_order(&forest->layout, tree, *work);
+    else
+      line_up(tree, forest->layout.width, *work);
   }
   sl_tree_walk(&forest->layout, tree, work->keys, &work->walkers);
-  for (size_t walker = 0; walker < work->count; walker++)
+  for (size_t walker = 0; walker < work->walkers.count; walker++)
     work->sums[work->rows[walker]] += sl_tree_value(tree, work->walkers.nodes[walker]);
 }
 
-sl_status sl_forest_mean_leaves(const sl_forest *forest, sl_rows rows, double *means, const sl_job *job,
-                                sl_error *error) {
+sl_status sl_forest_mean_leaves(const sl_forest *forest, sl_rows rows, double *means,
+                                const sl_job *job, sl_error *error) {
   const size_t width = forest->layout.width;
   const size_t block =
       sl_min(forest->model.block_rows, SL_WALK_ROWS * sl_blocks(rows.count, SL_WALK_ROWS));
   sl_pool pool = {0};
-  workspace work = {.x = rows, .keys = SL_ALLOC(&pool, uint64_t, sl_min(block, rows.count) * width),
+  workspace work = {.x = rows,
+                    .keys = SL_ALLOC(&pool, uint64_t, sl_min(block, rows.count) * width),
                     .codes = SL_ALLOC(&pool, int16_t, block * width),
                     .places = SL_ALLOC(&pool, int16_t, block),
                     .walkers = sl_walkers_new(block, &pool),
@@ -109,13 +139,13 @@ sl_status sl_forest_mean_leaves(const sl_forest *forest, sl_rows rows, double *m
   }
   sl_vector_fill(rows.count, 0, means);
   for (size_t first = 0; first < rows.count; first += block) {
-    work.count = work.walkers.count = sl_min(block, rows.count - first);
+    work.count = sl_min(block, rows.count - first);
     work.first = first;
     work.sums = means + first;
     mark_unknown(&forest->layout, rows, first, work.count, work.sums);
     sl_tree_keys(&forest->layout, rows, first, work.count, width, work.keys);
     for (size_t index = 0; index < forest->tree_count && !sl_job_cancelled(job); index++)
- add_tree(forest, index, &work);
+      add_tree(forest, index, &work);
   }
   for (size_t row = 0; row < rows.count; row++)
     means[row] /= (double)forest->tree_count;

@@ -23,8 +23,8 @@ sl_forest *sl_forest_new(const sl_inputs *inputs, double offset, double scale, s
 const sl_forest *sl_as_forest(const sl_model *model);
 
 /* Predictions in the units of the leaves, on the calling thread. `job` may be NULL. */
-sl_status sl_forest_mean_leaves(const sl_forest *forest, sl_rows rows, double *means, const sl_job *job,
-                                sl_error *error);
+sl_status sl_forest_mean_leaves(const sl_forest *forest, sl_rows rows, double *means,
+                                const sl_job *job, sl_error *error);
 
 /* How many rows to take through a tree of `nodes` before the next tree: a multiple of SL_WALK_ROWS,
    enough to repay reading the tree from memory, and few enough to pass `trees` in about 0.1 s. */

@@ -89,7 +89,7 @@ static double midpoint(double low, double high) {
   return cut < high ? cut : middle < high ? middle : low;
 }
 
-/* Sets the sides of the node's rows, and its cut. */
+/* Sets the sides of the node's rows, and leaves the rows on either side of the cut in its place. */
 static void cut_at_value(sl_grower *grower, sl_node node, size_t input, int32_t last) {
   const sl_ranked *ranked = grower->splitter.ranked;
   const uint32_t *rows = grower->splitter.rows + node.first;
@@ -107,8 +107,18 @@ static void cut_at_value(sl_grower *grower, sl_node node, size_t input, int32_t 
     before = entry > before ? entry : before;
     sides[row] = past >= 0;
   }
-  const double *x = ranked->data->x.columns[input];
-  grower->draft.nodes[node.index].cut = sl_tree_key(midpoint(x[(uint32_t)before], x[(uint32_t)next]));
+  grower->draft.nodes[node.index].cut = before << 32 | (uint32_t)next;
+}
+
+/* Turns each pair of rows into the cut between them. In one pass, their cache misses overlap. */
+static void place_cuts(sl_tree_draft *draft, sl_rows x) {
+  for (size_t node = 0; node < draft->count; node++) {
+    const size_t column = sl_link_column(draft->layout, draft->nodes[node].link);
+    const uint64_t rows = draft->nodes[node].cut;
+    if (column > 0 && sl_tree_levels(draft->layout, column) == 0)
+      draft->nodes[node].cut = sl_tree_key(
+          midpoint(x.columns[column - 1][rows >> 32], x.columns[column - 1][(uint32_t)rows]));
+  }
 }
 
 static bool cut_at_levels(sl_grower *grower, sl_node node, size_t input, sl_split split) {
@@ -191,5 +201,6 @@ sl_tree *sl_grow(sl_grower *grower, size_t index, const uint8_t *repeats, const 
     waiting[count + !left_first] = right;
     count += 2;
   }
+  place_cuts(&grower->draft, splitter->ranked->data->x);
   return sl_tree_finish(&grower->draft, error);
 }

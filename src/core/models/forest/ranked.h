@@ -10,9 +10,9 @@ typedef struct {
   const sl_data *data;
   size_t rows, inputs;
   double offset, scale;
-  double *y;       /* (the output - offset) / scale */
-  uint32_t *order; /* for each input, the rows from its least value to its greatest */
-  int32_t *ranks;  /* for each row, every input's rank among its distinct values, or its level */
+  double *y;          /* (the output - offset) / scale */
+  uint32_t *order;    /* for each input, the rows from its least value to its greatest */
+  int32_t *ranks;     /* for each row, every input's rank among its distinct values, or its level */
   uint32_t *distinct; /* how many values each input has; 0 for a categorical one */
 } sl_ranked;
 

@@ -3,7 +3,7 @@
 #include <gsl/gsl_sort_long.h>
 #include <math.h>
 
-enum { LANES = 16 };
+enum { LANES = 8 };
 
 typedef int32_t int_lanes __attribute__((vector_size(4 * LANES), may_alias));
 typedef float float_lanes __attribute__((vector_size(4 * LANES)));
@@ -15,7 +15,8 @@ typedef float float_lanes __attribute__((vector_size(4 * LANES)));
 
 sl_splitter sl_splitter_new(const sl_ranked *ranked, const sl_tree_layout *layout, size_t mtry,
                             sl_pool *pool) {
-  const size_t rows = ranked->rows, levels = layout->level_counts ? SL_TREE_MOST_LEVELS : SL_FEW_VALUES;
+  const size_t rows = ranked->rows,
+               levels = layout->level_counts ? SL_TREE_MOST_LEVELS : SL_FEW_VALUES;
   const sl_splitter splitter = {.ranked = ranked,
                                 .layout = layout,
                                 .mtry = mtry,
@@ -85,7 +86,10 @@ SL_INLINE void try_cuts(const sl_splitter *splitter, size_t count, int64_t all, 
   size_t cut = 0;
   while (gains[cut] != most)
     cut++;
-  *best = (sl_split){.gain = most, .draw = draw, .last_rank = cut < SL_FEW_VALUES ? (int32_t)splitter->level_order[cut] : 0, .left_weight = (uint32_t)weight_of(lefts[cut])};
+  *best = (sl_split){.gain = most,
+                     .draw = draw,
+                     .last_rank = cut < SL_FEW_VALUES ? (int32_t)splitter->level_order[cut] : 0,
+                     .left_weight = (uint32_t)weight_of(lefts[cut])};
 }
 
 /* Fills `lefts` for each gap between distinct values, and counts them. */
@@ -213,7 +217,8 @@ SL_INLINE sl_split best_small_split(const sl_splitter *splitter, sl_node node, i
   return split;
 }
 
-static int32_t rank_at_weight(const sl_splitter *splitter, sl_node node, size_t input, uint32_t weight) {
+static int32_t rank_at_weight(const sl_splitter *splitter, sl_node node, size_t input,
+                              uint32_t weight) {
   const uint32_t *rows = splitter->sorted[input] + node.first;
   while (weight > splitter->repeats[*rows])
     weight -= splitter->repeats[*rows++];
@@ -235,7 +240,10 @@ SL_KERNEL(search, (sl_splitter * splitter, sl_node node, double mean, sl_split *
     if (sl_tree_levels(splitter->layout, input + 1) > 0)
       try_cuts(splitter, tally_levels(splitter, node, input), all, draw, best);
     else if (!small)
- try_cuts(splitter, splitter->sorted[input] ? tally_sorted(splitter, node, input) : tally_values(splitter, node, input), all, draw, best);
+      try_cuts(splitter,
+               splitter->sorted[input] ? tally_sorted(splitter, node, input)
+                                       : tally_values(splitter, node, input),
+               all, draw, best);
   }
   const size_t chosen = splitter->drawn[best->draw];
   if (!small && splitter->sorted[chosen])

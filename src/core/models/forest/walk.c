@@ -1,7 +1,5 @@
 #include "core/models/forest/walk.h"
 
-
-
 enum {
   PACKED = 96, /* walkers under way at once */
   ABREAST = 4, /* of which these share the registers */
