@@ -41,19 +41,31 @@ end
 
 local library = "@" .. system.root .. "/lua/"
 
+-- The names that a mistyped global or method may have been meant for, the public ones first.
+local function known_names(kind)
+  local catalogue, names = require "sobolab.help.catalogue", {}
+  for position, entry in
+    ipairs(catalogue.select(function(entry)
+      return kind == "method" and entry.name:find(":")
+        or kind == "global" and not entry.class and not entry.name:find(":")
+    end))
+  do
+    names[position] = kind == "method" and entry.key or entry.name:match("^[%w_]*")
+  end
+  local own = {}
+  for name in next, kind == "global" and _G or {} do
+    own[#own + 1] = type(name) == "string" and name or nil
+  end
+  table.sort(own)
+  return table.move(own, 1, #own, #names + 1, names)
+end
+
 local function add_hint(message)
-  local unknown, names = message:match("a nil value %(global '([%w_]+)'%)$"), {}
-  if not unknown then
-    return message
-  end
-  for name in next, _G do
-    names[#names + 1] = type(name) == "string" and name or nil
-  end
-  table.sort(names)
-  local public = getmetatable(require "sobolab.public").names
-  table.move(names, 1, #names, #public + 1)
-  local hint = require("sobolab.check").hint(unknown, table.move(public, 1, #public, 1, names))
-  return message .. (hint:match("^; did you mean.*") or "")
+  local kind, unknown = message:match("a nil value %((%l+) '([%w_]+)'%)$")
+  local hint = (kind == "global" or kind == "method")
+    and require("sobolab.check").hint(unknown, known_names(kind))
+  local nearest = hint and hint:match("^; did you mean (.*)%?$")
+  return nearest and nearest ~= unknown and message .. hint or message
 end
 
 local function describe(caught)

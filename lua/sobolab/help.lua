@@ -173,8 +173,10 @@ end
 ---@param subject any
 ---@return string
 function help.about(subject)
-  if subject == nil or type(subject) == "string" then
-    return subject and about_name(subject) or overview()
+  if subject == nil or subject == "" then
+    return overview()
+  elseif type(subject) == "string" then
+    return about_name(subject)
   end
   for _, name in ipairs(catalogue.tables()) do
     if rawequal(catalogue.value(name), subject) then

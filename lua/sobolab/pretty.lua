@@ -19,7 +19,9 @@ local function scalar(value)
   if type(value) == "string" then
     return quoted(value)
   end
-  return math.type(value) == "float" and text.number(value, 6) or tostring(value)
+  return type(value) == "function" and "function"
+    or math.type(value) == "float" and text.number(value, 6)
+    or tostring(value)
 end
 
 local function before(a, b)
@@ -82,7 +84,10 @@ local function layout(value, width, depth, walk)
     local prefix = position > length and label(key) .. " = " or ""
     walk.left, flat = walk.left - 1, flat and type(value[key]) ~= "table"
     local item = layout(value[key], width - 2, depth + 1, walk)
-    items[position] = prefix .. (is_plain(value[key]) and item or item:gsub("\n", "\n  "))
+    if item:find("\n") and not is_plain(value[key]) then -- an object's own lines stay aligned
+      item = prefix == "" and item or ("\n" .. item):gsub("\n", "\n  ")
+    end
+    items[position] = (prefix .. item):gsub("= \n", "=\n")
   end
   walk[value] = nil
   local line = "{" .. table.concat(items, ", ") .. "}"

@@ -88,7 +88,9 @@ pid_t sl_crew_fork(sl_crew *crew, size_t member, bool silent) {
 
 size_t sl_crew_claim(sl_crew *crew, size_t member) {
   fflush(NULL); /* what the last task wrote must survive a kill during the next */
-  return crew->shared->desks[member].task = ++crew->shared->claimed;
+  const size_t task = atomic_fetch_add(&crew->shared->claimed, 1) + 1;
+  crew->shared->desks[member].task = task;
+  return task;
 }
 
 void sl_crew_leave(sl_crew *crew, size_t member, const char *problem) {

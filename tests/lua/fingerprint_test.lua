@@ -21,6 +21,7 @@ local CHANGES = {
   "a_name_too_long_for_lua_to_keep_as_a_short_string = V "
     .. "return function() return a_name_too_long_for_lua_to_keep_as_a_short_string end",
   "function math.extra() return V end return function() return math.extra() end",
+  "fn.mine = fn.g{p = V} return function() return fn.mine end",
   "local op = ({math.sin, math.cos})[V] return function() return op(1) end",
   "local fitter = ({fit.mars, fit.lowrank})[V] return function(d) return fitter(d) end",
   "local a = setmetatable({}, {__index = {b = V}}) return function() return a.b end",

@@ -16,6 +16,7 @@ t.test("incomplete input continues", function()
   local run =
     piped("function f(x)", "  return x +", "1", "end", "f(", "2)", "1 +", "1", "{1,", "2}")
   t.equal(run.stdout, "3\n2\n{1, 2}\n")
+  t.equal(piped("s = [[a", "b]]", "t = 'c", "#s").stdout, "3\n")
   t.contains(piped("1", "for i = 1, 2 do").stderr, "stdin:2: 'end' expected")
 end)
 
@@ -38,6 +39,7 @@ t.test("an error names the user's line, keeps the variables and sets the status"
     "stdin:6: attempt to call a nil value (global 'sobl'); did you mean sobol?"
   )
   t.contains(run.stderr, "stdin:7: syntax error")
+  t.contains(piped("fn.g():sampel(1)").stderr, "(method 'sampel'); did you mean sample?")
   assert(not run.stderr:find("traceback") and not run.stderr:find("%.lua"))
 end)
 

@@ -70,6 +70,15 @@ t.test("results may be a number, lists, several rows, or not finite", function()
   )
 end)
 
+t.test("a case may return a table, but not another value under an axis's name", function()
+  local function run(case)
+    case.n = case.n * case.factor
+    return data.new { n = { case.n, case.n }, k = { 1, 2 } }
+  end
+  t.equal(columns(study { over = { n = { 3, 4 }, factor = 1 }, run = run }).k, { 1, 2, 1, 2 })
+  t.raises("n has the name of an axis", study, { over = { n = 3, factor = 2 }, run = run })
+end)
+
 t.test("axes may hold objects, labelled by name or by title", function()
   local result = study {
     over = { f = { fn.g { p = 2 }, fn.g { p = 3 } }, op = { up = math.ceil, down = math.floor } },

@@ -1,6 +1,14 @@
 -- Making sense of what is typed: where an input ends, and whether it is an expression.
 local source = {}
 
+-- A quoted string goes on to another line only after a backslash.
+local function wants_more(problem, code)
+  if problem:find("unfinished string near <eof>$") then
+    return code:find("\\z?$")
+  end
+  return problem:find("<eof>$") and not problem:find("syntax error near <eof>$")
+end
+
 ---@param code string
 ---@return "expression"|"statements"|"incomplete"|"wrong"
 function source.classify(code)
@@ -12,9 +20,8 @@ function source.classify(code)
   if as_statements then
     return "statements"
   end
-  local unfinished = expression_problem:find("<eof>$")
-    or problem:find("<eof>$") and not problem:find("syntax error near <eof>$")
-  return unfinished and "incomplete" or "wrong"
+  return (wants_more(expression_problem, code) or wants_more(problem, code)) and "incomplete"
+    or "wrong"
 end
 
 -- The names that a declaration starts with, and what follows them.

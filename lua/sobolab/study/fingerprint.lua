@@ -6,6 +6,7 @@ local digest = require "sobolab.bind.digest"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
 local model = require "sobolab.model"
+local public = require "sobolab.public"
 local system = require "sobolab.bind.system"
 local tables = require "sobolab.table"
 
@@ -108,13 +109,23 @@ function Walk:probe(compiled)
   self:add(answered and outputs or tostring(outputs))
 end
 
+-- What a user has put into one of our tables, as in `fn.mine = ...`.
+function Walk:additions(holder, path)
+  local added = {}
+  for key, member in next, type(holder) == "table" and holder or {} do
+    added[key] = not is_ours(member) and member or nil
+  end
+  self:entries(added, path)
+end
+
 function Walk:table(value, path, trusted)
   local meta = debug.getmetatable(value)
   if not is_our_class(meta) then
     self:entries(value, path, trusted)
     return self:value(value ~= _G and meta or nil, path)
   elseif meta.__pairs and meta.label then -- such as `fit`, which fills as it is used
-    return self:add(meta.label)
+    self:add(meta.label)
+    return self:additions(value, path)
   end
   self:add(meta.__name or "")
   self:value(meta.names, path)
@@ -132,7 +143,9 @@ function Walk:upvalue(value, use, name)
   end
   for _, key in ipairs(by_field and not self.names[value] and use.fields or {}) do
     self:value(rawget(value, key), value == _G and key or name .. "." .. key)
-    if value == _G and (key == "load" or key == "dofile" or key == "loadfile") then
+    if value == _G and rawget(_G, key) == nil then
+      self:additions(rawget(public, key), key)
+    elseif value == _G and (key == "load" or key == "dofile" or key == "loadfile") then
       self:value(_G, "_G") -- the code that it loads may read any global
     end
   end

@@ -58,16 +58,27 @@ local function row_of(result, case)
   return row
 end
 
----@param result any what the study's function returned: one row, or a list of them
+local function records(runs)
+  local list = {}
+  for row = 1, #runs do
+    list[row] = {}
+    for position, name in ipairs(runs.names) do
+      list[row][name] = runs.columns[position][row]
+    end
+  end
+  return list
+end
+
+---@param result any what the study's function returned: one row, or a list or a Table of them
 ---@param case table as the function was given it
 ---@return table[]
 function rows.of(result, case)
   if result == nil then
     failure.raise("the function returned nothing")
   end
-  local list = {}
+  local is_list, list = is_plain(result) and type(result[1]) == "table", {}
   for position, part in
-    ipairs(is_plain(result) and type(result[1]) == "table" and result or { result })
+    ipairs(tables.is(result) and records(result) or is_list and result or { result })
   do
     list[position] = row_of(part, case)
   end

@@ -20,8 +20,12 @@ end
 -- The case's rows, or why it failed.
 local function attempt(study, number)
   local case = study.grid:case(number, study.seed)
+  local given = {} -- the function may change it
+  for name, value in pairs(case) do
+    given[name] = value
+  end
   math.randomseed(case.seed)
-  local finished, outcome = failure.try(study.run, case)
+  local finished, outcome = failure.try(study.run, given)
   if finished then
     finished, outcome = pcall(rows.of, outcome, case)
   end
