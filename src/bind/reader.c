@@ -116,6 +116,13 @@ static int number(lua_State *L) {
   return kind == SL_CELL_NUMBER;
 }
 
+/* level_count(array): unlike its list of levels, this costs nothing for a million row names. */
+static int level_count(lua_State *L) {
+  lua_pushinteger(L,
+                  (lua_Integer)((const sl_column *)sl_check_object(L, 1, SL_ARRAY))->level_count);
+  return 1;
+}
+
 static int push_columns(lua_State *L, const sl_job *job) {
   const sl_parse *parse = (const sl_parse *)job;
   sl_push_columns(L, parse->layout.width, parse->columns);
@@ -162,9 +169,9 @@ static int parse(lua_State *L) {
 }
 
 SL_MODULE(reader) {
-  static const luaL_Reg functions[] = {{"open", open_source}, {"close", close_source},
-                                       {"sample", sample},    {"number", number},
-                                       {"parse", parse},      {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"open", open_source}, {"close", close_source},      {"sample", sample}, {"number", number},
+      {"parse", parse},      {"level_count", level_count}, {NULL, NULL}};
   sl_decimal_setup();
   luaL_newlib(L, functions);
   sl_set_integer(L, "most_columns", SL_MOST_COLUMNS);

@@ -119,7 +119,25 @@ t.test("a name or the last place settles a tie, and a coordinate called y is an 
   t.equal(data.new({ { "Y", a + b }, { "p", a }, { "q", b } }).roles.y, { "Y" })
   b = noise(200)
   t.equal(data.new({ { "x", a }, { "y", b }, { "heat", a + b } }).roles.y, { "heat" })
+  t.equal(data.new({ { "heat", a + b }, { "x", a }, { "y", b } }).roles.y, { "heat" })
   t.equal(roles.find(data.new { { "p", a }, { "q", b } }).guessed, true)
+end)
+
+t.test("no input of a design that repeats its points or values passes for an output", function()
+  local f = fn.g { p = 5 }
+  for _ = 1, tonumber(os.getenv("SOBOLAB_FUZZ")) or 1 do
+    local points = f:sample(15)
+    for design, d in pairs {
+      few = points,
+      repeated = points:append(points, points, points, points, points, points, points),
+      saltelli = sample(f, 96, { design = "saltelli" }),
+      morris = sample(f, 30, { design = "morris", levels = 4 }),
+    } do
+      local x = d:drop("y").columns
+      local plain, wanted = table_of(x, { d.y + noise(#d) / 100 }, #x + 1)
+      t.equal(#plain:declare({ y = wanted }).roles.x, #x, design)
+    end
+  end
 end)
 
 t.test("an output is found among hundreds of columns", function()

@@ -1,6 +1,7 @@
 -- Columns that are neither inputs nor outputs, and what a column's name says of it.
 local arrays = require "sobolab.bind.array"
 local columns = require "sobolab.table.columns"
+local level_count = require("sobolab.bind.reader").level_count
 local units = require "sobolab.bind.units"
 
 local bookkeeping = {}
@@ -37,7 +38,12 @@ end
 function bookkeeping.is_counter(runs, name)
   local column, word = runs:column(name), letters(name)
   local first = column:slice(1, FIRST_ROWS)
-  if #column < 2 or column:levels() or not is_whole(first) or first:count() < #first / 2 then
+  if
+    #column < 2
+    or level_count(column) > 0
+    or not is_whole(first)
+    or first:count() < #first / 2
+  then
     return false
   end
   local is_named = COUNTERS[word]
@@ -63,13 +69,13 @@ function bookkeeping.reason(runs, name)
   local first = column:slice(1, FIRST_ROWS)
   if first:count() == 0 and column:count() == 0 then
     return "empty"
-  elseif not column:levels() then
+  elseif level_count(column) == 0 then
     return bookkeeping.is_counter(runs, name) and "a run counter" or nil
+  elseif name == "row" and runs.origin and runs.origin.unnamed[name] then
+    return "row names"
   end
   local present, distinct = column:count(), select(2, units.number { column })
-  if name == "row" and runs.origin and runs.origin.unnamed[name] then
-    return "row names"
-  elseif 2 * present < #column then
+  if 2 * present < #column then
     return "remarks on a few rows"
   end
   return (distinct == 1 or 2 * distinct > math.max(present, 4)) and "a label" or nil

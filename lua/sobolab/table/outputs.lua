@@ -10,11 +10,19 @@ local probe = require "sobolab.table.probe"
 local outputs = {}
 
 local DETERMINED, WELL_EXPLAINED, EXPLAINED, BARELY_EXPLAINED = 0.99, 0.8, 0.3, 0.1
+local LUCK = 20 -- from n values, a held-out Q2 below LUCK / n can come by chance
 local SHORTLIST, MOST_TIED_PREDICTORS = 8, 12
 
 -- Added to a column's held-out Q2. Near 1, each further nine of that counts too.
-local BONUS =
-  { named = 0.3, last = 0.05, first = 0.02, a_nine = 0.04, in_core = -0.15, one_partner = -0.25 }
+local BONUS = {
+  named = 0.7,
+  last = 0.05,
+  first = 0.02,
+  a_nine = 0.04,
+  in_core = -0.15,
+  coarse = -0.3,
+  one_partner = -0.25,
+}
 
 local function sorted_by(positions, key)
   local keys, order = {}, columns.concat(positions)
@@ -96,13 +104,10 @@ function outputs.likeliest(sample, allowed)
     return allowed[sample.names[position]] and not sample.is_setting[position]
   end)
   local function bonus(position)
-    return (
-      is_named(sample, position)
-        and not (in_core[position] and position < #positions and sample.links[position]:sum() > 0)
-        and BONUS.named
-      or 0
-    )
+    local is_coordinate = in_core[position] and sample.links[position]:sum() > 0
+    return (is_named(sample, position) and not is_coordinate and BONUS.named or 0)
       + (position == candidates[#candidates] and BONUS.last or position == 1 and BONUS.first or 0)
+      + (sample:is_coarse(position) and position ~= candidates[#candidates] and BONUS.coarse or 0)
   end
   local questions = {}
   for rank, position in
@@ -121,11 +126,17 @@ function outputs.likeliest(sample, allowed)
     if asked.q2 < DETERMINED and probe.largest_share(asked) > 0.97 then
       merit = merit + BONUS.one_partner
     end
-    if merit > most and (asked.q2 >= BARELY_EXPLAINED or bonus(position) >= BONUS.named) then
-      best, most = position, merit
+    -- It takes more than luck to displace the last column, or one that is named like an output.
+    local least =
+      math.max(BARELY_EXPLAINED, math.min(LUCK / sample.distinct[position], WELL_EXPLAINED))
+    if merit > most and (asked.q2 >= least or bonus(position) >= BONUS.last) then
+      best, most = asked, merit
     end
   end
-  return sample.names[best]
+  return best
+      and (best.q2 >= BARELY_EXPLAINED or is_named(sample, best.column))
+      and sample.names[best.column]
+    or nil
 end
 
 -- Short of being determined by the inputs, a column needs an output's name, or a place beside the
@@ -139,7 +150,11 @@ local function is_output(sample, asked, core, neighbour)
     or asked.q2 >= EXPLAINED and (is_next_step or is_named(sample, asked.column))
   then
     return true
-  elseif asked.q2 < EXPLAINED or not neighbour then
+  elseif
+    not neighbour
+    or sample:is_coarse(asked.column)
+    or asked.q2 < math.max(EXPLAINED, LUCK / sample.distinct[asked.column])
+  then
     return false
   end
   local from_core = question(sample, asked.column, core)

@@ -16,11 +16,12 @@ local probe = {}
 probe.MOST_COLUMNS = 2000
 
 local FEWEST_ROWS, MOST_ROWS, FOLDS, ROWS_FOR_ONE_FOLD, FITS_AT_ONCE = 10, 1000, 4, 300, 64
-local FEW_ROWS, MOST_LEVELS = 100, 50
+local FEW_ROWS, FEW_VALUES, MOST_LEVELS = 100, 8, 50
 
 ---@class Probe columns are known by their positions in it
 ---@field names string[]
 ---@field values Array[] numbers; categories are coded
+---@field distinct integer[] how many values each column has
 ---@field links Array[] for each column, the strength of its link to each other, or 0
 ---@field is_setting boolean[] whether it has categories, or a few values in equal numbers
 ---@field total_of table<integer, integer> a shared number for columns whose sum is constant
@@ -68,15 +69,16 @@ function probe.new(runs, names)
   if #complete < FEWEST_ROWS or #names > probe.MOST_COLUMNS then
     return nil
   end
-  local fold = units.deal(arrays.steps(#complete, 1, 1), FOLDS, MOST_ROWS, 1)
+  local fold = units.deal(arrays.steps(#complete, 1, 1), 1, MOST_ROWS, 1)
   local sample = whole:take(complete:filter(fold))
   local self = { names = names, values = {}, ranks = {}, predictors = {}, is_setting = {} }
-  self.fold = fold:filter(fold)
+  self.rows, self.distinct = #sample, {}
   for position, column in ipairs(sample.columns) do
     local levels = column:levels()
     self.values[position] = levels and codes(column) or column
     self.ranks[position] = self.values[position]:ranks()
     self.predictors[position] = #(levels or {}) <= MOST_LEVELS and column or self.values[position]
+    self.distinct[position] = select(2, units.number { self.values[position] })
     self.is_setting[position] = levels and #levels > 2 or is_balanced(self.values[position])
   end
   self.laws = distribution.of_columns(self.predictors)
@@ -94,21 +96,48 @@ function Probe:training(question, y)
   return training.new(inputs.new(names, laws), x, y)
 end
 
+---Whether the column has too few values to hold any of them out.
+---@param column integer
+---@return boolean
+function Probe:is_coarse(column)
+  return self.distinct[column] <= FEW_VALUES
+end
+
+-- Designs repeat their points or their values, which a fit can learn by heart. So rows that share
+-- the column's value are held out together; or, for a coarse column, rows that share all the rest.
+function Probe:folds(question)
+  local shared = {}
+  for place, position in
+    ipairs(self:is_coarse(question.column) and question.from or { question.column })
+  do
+    shared[place] = self.values[position]
+  end
+  local numbers, count = units.number(shared)
+  return units.deal(
+    count > FEW_VALUES and numbers or arrays.steps(self.rows, 1, 1),
+    FOLDS,
+    self.rows,
+    1
+  ),
+    count
+end
+
 -- A column is fitted as it is and as ranks, which tame a long tail or a wild value.
 function Probe:requests(question, requests)
+  local fold_of, count = self:folds(question)
   for _, y in ipairs { self.values[question.column], self.ranks[question.column] } do
     local data, trial = self:training(question, y), { question = question, missed = 0, spread = 0 }
-    for fold = 1, #self.fold < ROWS_FOR_ONE_FOLD and FOLDS or 1 do
+    for fold = 1, count < ROWS_FOR_ONE_FOLD and FOLDS or 1 do
       requests[#requests + 1] = {
         name = "mars",
-        data = data:take(self.fold:ne(fold):which()),
+        data = data:take(fold_of:ne(fold):which()),
         options = {
           degree = 2,
           max_terms = 41,
           threshold = 2e-4,
-          endspan = #self.fold < FEW_ROWS and 3 or nil,
+          endspan = self.rows < FEW_ROWS and 3 or nil,
         },
-        held_out = data:take(self.fold:eq(fold):which()),
+        held_out = data:take(fold_of:eq(fold):which()),
         trial = trial,
         mean = y:mean(),
       }

@@ -96,12 +96,13 @@ end
 -- Numbers that all carry the same unit, such as "12.5 kg".
 local function without_unit(column)
   local unit, mark
-  return as_numbers(column, function(level)
-    local digits, rest = level:match("^([-+]?[%d.,]+) ?([%a\x80-\xff][^ ]*)$")
-    unit, mark = unit or rest, mark or digits and digits:match("([.,])%d*$")
-    local is_doubtful = digits and digits:find("^[-+]?[1-9]%d?%d?,%d%d%d$")
-    return digits and rest == unit and not is_doubtful and bind.number(digits, mark or ".")
-  end)
+  return tostring(column[1]):find("^[-+%d.n]")
+    and as_numbers(column, function(level)
+      local digits, rest = level:match("^([-+]?[%d.,]+) ?([%a\x80-\xff][^ ]*)$")
+      unit, mark = unit or rest, mark or digits and digits:match("([.,])%d*$")
+      local is_doubtful = digits and digits:find("^[-+]?[1-9]%d?%d?,%d%d%d$")
+      return digits and rest == unit and not is_doubtful and bind.number(digits, mark or ".")
+    end)
 end
 
 -- A column of numbers must hold nothing else, even where failed runs outnumber the good ones.

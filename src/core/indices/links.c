@@ -9,7 +9,7 @@
 enum { DEGREE = 3, BLOCK = 16 };
 
 /* The chance that a column which is independent of all others gets a link. */
-static const double FALSE_LINK = 0.02;
+static const double FALSE_LINK = 0.01;
 
 typedef struct {
   sl_rows ranks;

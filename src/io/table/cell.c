@@ -135,9 +135,13 @@ static bool read_number(sl_cell cell, char mark, double *value) {
 }
 
 sl_cell_kind sl_cell_read(sl_cell cell, char mark, double *value) {
-  if (cell.length > 0 && read_number(cell, mark, value))
+  const int letter = cell.length > 0 ? *cell.text | 0x20 : 0;
+  const bool is_plain_word = letter >= 'a' && letter <= 'z' && !strchr("eimn", letter);
+  if (!is_plain_word && cell.length > 0 && read_number(cell, mark, value))
     return SL_CELL_NUMBER;
   *value = NAN;
+  if (is_plain_word) /* it starts unlike all the words above */
+    return SL_CELL_WORD;
   sl_cell rest = cell;
   if (cell.length == 0 || take(&rest, spreadsheet_errors))
     return SL_CELL_MISSING;
