@@ -50,8 +50,8 @@ void sl_draw_points(sl_canvas *canvas, sl_series series, const sl_pen *pen, sl_p
   size_t count = 0;
   for (size_t i = 0; i < series.count; i++) {
     const sl_point point = points[count] = place(canvas, series, i);
-    count += point.x >= clip.x && point.x < clip.x + clip.width && point.y >= clip.y &&
-             point.y < clip.y + clip.height;
+    count += point.x >= clip.x && point.x <= clip.x + clip.width && point.y >= clip.y &&
+             point.y <= clip.y + clip.height;
   }
   canvas->mark(canvas, count, points, pen);
 }

@@ -6,6 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#else
+#define __lsan_disable() // NOLINT(bugprone-reserved-identifier)
+#define __lsan_enable()  // NOLINT(bugprone-reserved-identifier)
+#endif
+
 enum { MOST_MARKERS = 3000 }; /* more go in as one image, which keeps the file small */
 enum { LONGEST_PATH = 2000 }; /* Cairo's time grows with the square of a path's crossings */
 
@@ -181,6 +188,9 @@ static void use_font(cairo_t *cairo, const sl_pen *pen) {
                          pen->attributes & SL_BOLD ? CAIRO_FONT_WEIGHT_BOLD
                                                    : CAIRO_FONT_WEIGHT_NORMAL);
   cairo_set_font_size(cairo, pen->size);
+  __lsan_disable(); /* Fontconfig loses a few bytes as it first reads its settings */
+  cairo_get_scaled_font(cairo);
+  __lsan_enable();
 }
 
 double sl_page_measure(sl_page *page, const char *text, const sl_pen *pen) {

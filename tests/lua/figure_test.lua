@@ -17,7 +17,7 @@ t.test("points and lines land where the axes say", function()
     "4 +                    o",
     "  |",
     "2 +          o",
-    "  |__ __ __ __ __ __ __",
+    "  |-- -- -- -- -- -- --",
     "0 +o",
     "  ++---------+---------+",
     "   0         5        10",

@@ -5,11 +5,15 @@ local failure = require "sobolab.failure"
 local public = require "sobolab.public"
 
 local function function_named(word)
-  local names = require("sobolab.dashboard.changes").test_functions()
   if not word:find("^[%a_][%w_-]*$") or word:find("%d") then
     return require("sobolab.dashboard.code").read_formula(word)
   end
-  return public.fn[check.choice(names)(word:lower():gsub("-", "_"), "the function")]()
+  local name = word:lower():gsub("-", "_")
+  local known, f = pcall(function()
+    return public.fn[name]()
+  end)
+  local names = not known and require("sobolab.dashboard.changes").test_functions()
+  return known and f or check.choice(names)(name, "the function")
 end
 
 local function settings_for(options, operands)

@@ -26,7 +26,7 @@ local ABOUT = {
 function changes.test_functions()
   local names = {}
   for _, name in ipairs(getmetatable(public.fn).names) do
-    names[#names + 1] = name ~= "formula" and name ~= "define" and name ~= "command" and name or nil
+    names[#names + 1] = pcall(public.fn[name]) and name or nil
   end
   return names
 end

@@ -39,11 +39,12 @@ local Run = {}
 Run.__index = Run
 
 local TOLERANCE = 0.02 -- of indices that have to be sampled
+local QUICK = 0.05 -- seconds a fit
 
 local function new(chosen)
   local self = setmetatable({ settings = chosen, fn = chosen.fn, pools = {}, fits = {} }, Run)
   self.title, self.inputs, self.contenders = self.fn.title, self.fn.inputs, {}
-  self.second_error = "index error"
+  self.second_error, self.quick = "index error", {}
   for position, choice in ipairs(chosen.models) do
     local additive = choice.name == "mars" and (choice.options.degree or 1) == 1
     self.contenders[position] =
@@ -105,15 +106,21 @@ local function held_out(self)
   return self.held_out
 end
 
+-- Quick fits run side by side. Slow ones take turns, since a batch would hold up the panels' jobs.
 local function fit_each(self, choice, samples)
-  local requests = {}
+  local started, requests, models = job.now(), {}, {}
   for replicate, data in ipairs(samples) do
     local own_seed = seed.derive(self.settings.seed, -replicate)
     local options = settings.with(choice.options, { seed = own_seed })
-    requests[replicate] = choice.name == "auto" and public.fit.auto(data, options)
-      or { name = choice.name, data = data, options = options }
+    if self.quick[choice] then
+      requests[replicate] = { name = choice.name, data = data, options = options }
+    else
+      models[replicate] = public.fit[choice.name](data, options)
+    end
   end
-  return choice.name == "auto" and requests or surrogate.fit_all(requests)
+  models = requests[1] and surrogate.fit_all(requests) or models
+  self.quick[choice] = choice.name ~= "auto" and job.now() - started < QUICK * #samples
+  return models
 end
 
 -- The mean of the replicates' indices, with their range in place of an interval.

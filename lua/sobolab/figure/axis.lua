@@ -8,6 +8,7 @@ local axis = {}
 ---@field high number
 ---@field log? boolean
 ---@field levels? string[] the names at 0, 1, 2, ...
+---@field based? boolean bars stand on its low end
 ---@field start number where `low` is on the canvas
 ---@field finish number
 ---@field ticks {value: number, label: string}[]
@@ -41,7 +42,12 @@ function axis.new(data, limits, margin)
   if limits then
     low, high = inward(limits[1]), inward(limits[2])
   end
-  return { low = log and 10 ^ low or low, high = log and 10 ^ high or high, log = log }
+  return {
+    low = log and 10 ^ low or low,
+    high = log and 10 ^ high or high,
+    log = log,
+    based = low == data.base,
+  }
 end
 
 ---The least of 1, 2 or 5 times a power of ten that reaches `rough`.
@@ -80,7 +86,8 @@ local function log_ticks(range, count)
     for _, mantissa in ipairs(mantissas) do
       local value = mantissa * 10.0 ^ power
       if value >= range.low * (1 - 1e-9) and value <= range.high * (1 + 1e-9) then
-        local label = plain and text.number(value) or ("%de%d"):format(mantissa, power)
+        local label = (plain or power == 0) and text.number(value)
+          or ("%de%d"):format(mantissa, power)
         ticks[#ticks + 1] = { value = value, label = label }
       end
     end

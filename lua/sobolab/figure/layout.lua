@@ -256,11 +256,11 @@ local function draw_panel(figure, surface, box, bare)
     draw_heat_scale(heat, surface, area, figure.series[1].sparse)
   end
   horizontal_ticks(surface, across, area.width)
-  surface:span(across, area.x, area.x + area.width, heat or figure.horizontal)
+  surface:span(across, area.x, area.x + area.width, heat or across.based)
   if up.levels or figure.downward then
     surface:span(up, area.y, area.y + area.height, true)
   else
-    surface:span(up, area.y + area.height, area.y, heat or up.low == 0)
+    surface:span(up, area.y + area.height, area.y, heat or up.based)
   end
   surface:axes(box, area, across, up, across_label, up_label)
   surface.canvas:axes(across, up)

@@ -36,6 +36,7 @@ App.__index = App
 
 local LEAST_WIDTH, LEAST_HEIGHT = 40, 12
 local FRAME = 1 / 30 -- seconds between frames that no key asked for
+local PROGRESS = 0.25 -- seconds between looks at a long job
 local MOST_PRINTED = 1000 -- lines
 
 ---Whether there is a terminal to draw on.
@@ -121,7 +122,7 @@ end
 ---@return string?
 function App:progress()
   local stage = self.work.main and self.work.main.stages[1]
-  if stage and job.now() - stage.started > 0.5 then
+  if stage and job.now() - stage.started > 2 * PROGRESS then
     return ("%s %.0f%%"):format(stage.label:match("%S*"), 100 * math.min(stage.fraction, 1))
   end
 end
@@ -325,7 +326,8 @@ local function loop(self, descriptor)
     advance_work(self, round)
     local progress = self:progress()
     self.stale, self.last_progress = self.stale or progress ~= self.last_progress, progress
-    round:wait(self.over and 0 or self.stale and next_frame - job.now() or math.huge)
+    local idle = self.work.main and self.work.main.stages[1] and PROGRESS or math.huge
+    round:wait(self.over and 0 or self.stale and next_frame - job.now() or idle)
   end
 end
 

@@ -13,6 +13,10 @@ local function points(found, rows, color)
   return series
 end
 
+local function from_zero(values)
+  return values:max() > 0 and { 0, 1.05 * values:max() } or nil
+end
+
 local function content(state)
   local fit, selected = state:fit(), state.names[state:selected()]
   if not fit then
@@ -25,7 +29,9 @@ local function content(state)
   for position, name in ipairs(found.names) do
     series[2] = name == selected and points(found, { position }, "red") or series[2]
   end
-  return figure.new(series, { xlabel = "μ*", ylabel = "σ" }), { { "σ against μ*", "muted" } }
+  local options =
+    { xlabel = "μ*", ylabel = "σ", xlim = from_zero(series[1].x), ylim = from_zero(series[1].y) }
+  return figure.new(series, options), { { "σ against μ*", "muted" } }
 end
 
 ---@type Panel
