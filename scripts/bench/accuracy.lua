@@ -10,8 +10,8 @@ bench.python("accuracy.py", "tables", folder)
 bench.python("accuracy.py", "peers", folder)
 local cases = dofile(bench.folder .. "/accuracy_cases.lua").read(folder)
 
+local TABLES = tonumber(os.getenv("SOBOLAB_TABLES") or 20)
 local FLOOR = 0.002 -- smaller errors count as this
-local TRUTH_ERROR = 1e-4 -- of the reference indices, which an interval is forgiven
 local KINDS = { "first", "total" }
 
 -- The interval that `analyze` must beat: from cross-fitted MARS of degree 3, with residuals r and
@@ -65,7 +65,7 @@ local function tally(case, s, scale, ...)
         local miss, size =
           math.max(low - truth, truth - high, 0), truth > 0.01 and "large" or "small"
         sum[size], sum[size .. "_held"] =
-          sum[size] + 1, sum[size .. "_held"] + (miss <= TRUTH_ERROR and 1 or 0)
+          sum[size] + 1, sum[size .. "_held"] + (miss == 0 and 1 or 0)
         sum.width, sum.score = sum.width + high - low, sum.score + high - low + 40 * miss
       end
     end
@@ -102,7 +102,7 @@ function sections.errors()
   for _, case in ipairs(cases) do
     for _, n in ipairs { 300, 1000 } do
       local own, plain, errors = new_tally(), new_tally(), {}
-      for k = 1, 20 do
+      for k = 1, TABLES do
         local d = case:table(n, k)
         local a = analyze(d, { seed = k })
         errors[k] = math.max(case:error(a), FLOOR)
@@ -125,7 +125,7 @@ function sections.errors()
       }
     end
   end
-  bench.report("Summed error of S and T, 20 tables each", rows)
+  bench.report(("Summed error of S and T, %d tables each"):format(TABLES), rows)
   bench.report("Summary", {
     { "measure", "found", "target" },
     { "error over the best peer's, tuning functions", math.exp(array(logs.tuning):mean()), "0.8" },

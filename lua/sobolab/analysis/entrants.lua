@@ -17,9 +17,26 @@ function entrants.mars(degree)
 end
 
 local additive, interacting = entrants.mars(1), entrants.mars(3)
-local chaos = { name = "chaos", options = {} }
+
+-- On a large table one row has next to no say in a fit's structure, so later folds build on the first.
+local MANY_ROWS = 3000
+
+local chaos = {
+  name = "chaos",
+  options = function(data, fold, earlier)
+    return { like = data.rows > MANY_ROWS and fold ~= 0 and earlier or nil }
+  end,
+}
 local lowrank = { name = "lowrank", options = {}, widest = 60 }
-local ridges = { name = "ridges", options = {}, widest = 10 }
+local ridges = {
+  name = "ridges",
+  widest = 10,
+  options = function(data, _, earlier)
+    local same = earlier
+      and table.concat(earlier.inputs.names, "\0") == table.concat(data.inputs.names, "\0")
+    return data.rows > MANY_ROWS and same and { start = earlier, iterations = 16 } or {}
+  end,
+}
 
 -- With many rows an input, the first fold's length scales carry next to nothing of any one row, so
 -- the other folds may use them. With few, each fold must learn its own.

@@ -217,6 +217,7 @@ end
 
 -- A column's own distribution is a sample: the spread of the guide's shares over resampled columns.
 local function add_column_errors(found, rows, guide, start)
+  local swing = 0 -- the mean square of the log of the variance's changes
   local given, drawn_from, squares = rows.data.inputs, {}, { first = {}, total = {} }
   local size = math.min(rows.unit_count, RESAMPLED_ROWS)
   for position, law in ipairs(given.dists) do
@@ -238,6 +239,7 @@ local function add_column_errors(found, rows, guide, start)
       { brief = true }
     )
     local noise = base.variance * found.missed / math.max(found.whole.variance, 1e-3 * found.missed)
+    swing = swing + math.log((s.variance + noise) / (base.variance + noise)) ^ 2 / RESAMPLES
     for kind, sums in pairs(squares) do
       for group, share in ipairs(s[kind]) do
         local moved = share * s.variance / (s.variance + noise)
@@ -250,9 +252,12 @@ local function add_column_errors(found, rows, guide, start)
     given.dists[drawn_from[1]].sample_size,
     given.dists[drawn_from[1]].from_rows and rows.unit_count or math.huge
   )
+  -- Where the variance itself swings, a few rows in the tails carry it, and resamples run narrow.
+  local widening = 1
+    + 3 * math.sqrt((swing == swing and math.min(swing, 1) or 0) * size / rows_behind)
   for _, sums in pairs(squares) do
     for group, sum in ipairs(sums) do
-      sums[group] = math.sqrt(sum / RESAMPLES * size / rows_behind)
+      sums[group] = widening * math.sqrt(sum / RESAMPLES * size / rows_behind)
     end
   end
   found.column_errors = squares

@@ -5,6 +5,7 @@ local job = require "sobolab.job"
 local model = require "sobolab.model"
 local seed = require "sobolab.seed"
 local surrogate = require "sobolab.surrogate"
+local text = require "sobolab.text"
 local units = require "sobolab.bind.units"
 
 local folds = {}
@@ -39,6 +40,10 @@ function folds.deal(rows, start, screens)
   local rows_a_unit = rows.data.rows / rows.unit_count
   local fold_of = units.deal(rows.units, COUNT, math.ceil(MOST_HELD / rows_a_unit), start)
   self.fitted_fold_of = units.deal(rows.units, COUNT, math.ceil(MOST_FITTED / rows_a_unit), start)
+  if rows.data.rows > MOST_HELD then
+    rows.notes[#rows.notes + 1] = ("The surrogates were fitted to %s at random, and tested on \z
+      %s."):format(text.count(MOST_FITTED, "row"), text.count(MOST_HELD))
+  end
   local positions = {}
   for fold = 1, COUNT do
     positions[fold] = fold_of:eq(fold):which()
@@ -99,15 +104,16 @@ local function request(self, entrant, fold, screened)
 end
 
 local function fit_missing(self, entrants, wanted, screened)
-  local requests = {}
+  local requests, asked = {}, {}
   for _, entrant in ipairs(entrants) do
     self.fits[entrant] = self.fits[entrant] or {}
     for _, fold in ipairs(wanted) do
-      if not self.fits[entrant][fold] then
+      if not self.fits[entrant][fold] and not asked[entrant] then
         job.checkpoint()
         requests[#requests + 1] = request(self, entrant, fold, screened[entrant])
       end
     end
+    asked[entrant] = true
   end
   for position, fitted in ipairs(#requests > 0 and surrogate.fit_all(requests) or {}) do
     self.fits[requests[position].entrant][requests[position].fold] = fitted

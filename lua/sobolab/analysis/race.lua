@@ -5,6 +5,7 @@ local folds = require "sobolab.analysis.folds"
 local job = require "sobolab.job"
 local model = require "sobolab.model"
 local surrogate = require "sobolab.surrogate"
+local text = require "sobolab.text"
 
 local race = {}
 
@@ -15,7 +16,7 @@ local race = {}
 ---@field residuals Array the blend's, held out, fold after fold
 ---@field scores {name: string, error: number}[] each entrant's share of variance missed, best first
 
-local EXACT = 1e-7 -- a share of variance missed that no other surrogate need improve on
+local EXACT = 5e-9 -- share of variance missed, over the rows: the indices are then good to 1e-4
 local LEAST_WEIGHT = 0.04
 
 local function joined(first, second)
@@ -149,15 +150,17 @@ end
 
 local function race_all(dealt, row_weights, stage)
   local results = heat(dealt, entrants.quick, 1)
-  if results[1].square > EXACT * dealt.rows.data.y:variance() then
+  local exact = results[1].square
+    < math.min(EXACT * dealt.rows.unit_count, 1e-4) * dealt.rows.data.y:variance()
+  if not exact then
     results = heat(dealt, joined(entrants.slow, entrants.quick), 1)
   end
   stage.fraction = 0.3
   local few = dealt.held[1].rows < 40
-  local field = survivors(results, few and 10 or 5, few and 6 or 4)
+  local field = survivors(results, few and 10 or 5, exact and not few and 1 or few and 6 or 4)
   field = survivors(heat(dealt, field, 2), few and 5 or 3, 3)
   stage.fraction = 0.5
-  field = survivors(heat(dealt, field, dealt.count), 1e6, 3)
+  field = survivors(heat(dealt, field, dealt.count), 1e6, 3) -- any that failed outright go
   stage.fraction = 0.85
   local members, residuals = stack(dealt, field, row_weights)
   return finish(dealt, members, residuals, results)
@@ -242,7 +245,7 @@ function race.model(outcome, given)
     kind = "blend",
     title = #parts == 0 and "the mean alone"
       or weights[1] == 1 and parts[1].title
-      or "blend of " .. require("sobolab.text").join(titles),
+      or "blend of " .. text.join(titles),
     parts = described,
     inputs = given,
     output = data.name,

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_ROWS = 20000, MOST_VALUES = 2000000, MOST_ROUNDS = 12, SWEEPS_A_ROUND = 6 };
+enum { MOST_ROWS = 20000, MOST_VALUES = 200000, MOST_ROUNDS = 12, SWEEPS_A_ROUND = 6 };
 
 /* The fits that are tried, in this order. Each takes rounds until it stops improving. */
 typedef enum { PREPARE, ON_LOG_SCALE, FROM_LOG_FIT, FROM_CONSTANTS, MORE_TERMS } attempt;
@@ -87,7 +87,7 @@ static sl_status next_attempt(lowrank_job *self) {
   if (current->score < self->best.score &&
       (current->logarithmic ? self->options.scale != SL_LINEAR_SCALE : better_linear))
     sl_lowrank_copy(table, current, &self->best);
-  if (self->options.scale == SL_LOG_SCALE || self->best.score < 1e-9 ||
+  if (self->options.scale == SL_LOG_SCALE || self->best.score < 1e-9 * (double)table->rows ||
       (self->trying == MORE_TERMS && !better_linear))
     return SL_DONE;
 

@@ -141,7 +141,7 @@ static sl_status step(sl_job *job, sl_error *error) {
   return exact || self->iteration >= self->iterations ? SL_DONE : SL_OK;
 }
 
-static void standardise(ridges_job *self) {
+static void choose_scaling(ridges_job *self) {
   const sl_data *data = self->data;
   for (size_t input = 0; input < data->x.width; input++) {
     const double *x = data->x.columns[input];
@@ -156,6 +156,10 @@ static void standardise(ridges_job *self) {
     scaling[SL_RIDGE_TAMED] = farthest > 12 * typical;
     scaling[SL_RIDGE_SCALE] = sd > 0 ? 1 / (scaling[SL_RIDGE_TAMED] != 0 ? typical : sd) : 0;
   }
+}
+
+static void standardise(ridges_job *self) {
+  const sl_data *data = self->data;
   for (size_t first = 0; first < self->rows; first += BLOCK)
     sl_ridge_features(data->inputs, self->scaling, data->x, first,
                       self->z + first * self->features);
@@ -178,11 +182,44 @@ static void draw_weights(ridges_job *self, uint64_t seed) {
   self->damping = 10;
 }
 
+/* Makes the weights give offset + scale * f. */
+static void rescale_output(const ridges_job *self, double offset, double scale, double *weights) {
+  sl_vector_affine(self->features, 0, scale, weights, weights);
+  weights[0] += offset;
+  for (size_t unit = 0; unit < self->units; unit++) {
+    double *heights = weights + unit_start(self, unit) + self->features;
+    sl_vector_affine(2, 0, scale, heights, heights);
+  }
+}
+
+/* Takes over a fit's weights, with priors as wide as they are. */
+static void resume(ridges_job *self, const double *weights) {
+  memcpy(self->weights, weights, self->size * sizeof *weights);
+  rescale_output(self, -self->y_mean, 1, self->weights);
+  rescale_output(self, 0, self->y_scale > 0 ? 1 / self->y_scale : 0, self->weights);
+  for (size_t k = 0; k < self->features; k++) {
+    double squares = 1e-6;
+    for (size_t unit = 0; unit < self->units; unit++)
+      squares += pow(self->weights[unit_start(self, unit) + k], 2);
+    self->feature_precision[k] = (double)self->units / squares;
+  }
+  spread_priors(self);
+  self->noise = fmax(residual_squares(self, self->weights, false) / (double)self->rows, 1e-10);
+  self->damping = 100 * self->noise;
+}
+
 sl_job *sl_ridges_start(const sl_data *data, const sl_ridges_options *options, sl_error *error) {
   const size_t features = sl_ridge_feature_count(data->inputs);
   const size_t rows = sl_min(data->x.count, MOST_ROWS);
-  const size_t usual_size = (size_t)fmin(9 * sqrt((double)rows), 400);
-  const size_t units = options->units > 0 ? options->units : sl_max(usual_size / (features + 2), 3);
+  const size_t usual_size = (size_t)fmin(9 * sqrt((double)rows), 320);
+  const size_t scaling = SL_RIDGE_SCALING * data->x.width;
+  const sl_ridges *start = options->start;
+  if (start && (start->model.inputs->count != data->x.width ||
+                sl_ridge_feature_count(start->model.inputs) != features))
+    start = NULL;
+  size_t units = options->units > 0 ? options->units : sl_max(usual_size / (features + 2), 3);
+  if (start)
+    units = (start->parameter_count - scaling - features) / (features + 2);
   const size_t size = features + units * (features + 2), padded = BLOCK * sl_blocks(rows, BLOCK);
   if (size > MOST_WEIGHTS || rows < 2) {
     sl_fail(error, SL_INVALID, "ridges need 2 rows and at most %d weights, not %zu and %zu",
@@ -199,7 +236,7 @@ sl_job *sl_ridges_start(const sl_data *data, const sl_ridges_options *options, s
   self->units = units;
   self->size = size;
   self->iterations = options->iterations;
-  self->scaling = SL_ALLOC(pool, double, SL_RIDGE_SCALING * data->x.width);
+  self->scaling = SL_ALLOC(pool, double, scaling);
   self->z = SL_ALLOC(pool, double, padded *features);
   self->y = SL_ALLOC(pool, double, padded);
   self->weights = SL_ALLOC(pool, double, size);
@@ -210,11 +247,17 @@ sl_job *sl_ridges_start(const sl_data *data, const sl_ridges_options *options, s
   self->factor = SL_ALLOC(pool, double, size *size);
   self->jacobian = SL_ALLOC(pool, double, size *BLOCK);
   self->feature_precision = SL_ALLOC(pool, double, features);
-  if (!pool->failed) {
-    standardise(self);
-    draw_weights(self, options->seed);
-  }
-  return sl_object_checked(self, error);
+  if (!sl_object_checked(self, error))
+    return NULL;
+  if (start)
+    memcpy(self->scaling, start->parameters, scaling * sizeof *self->scaling);
+  else
+    choose_scaling(self);
+  standardise(self);
+  draw_weights(self, options->seed);
+  if (start)
+    resume(self, start->parameters + scaling);
+  return &self->job;
 }
 
 sl_ridges *sl_ridges_result(const sl_job *job, size_t *units, sl_error *error) {
@@ -229,12 +272,7 @@ sl_ridges *sl_ridges_result(const sl_job *job, size_t *units, sl_error *error) {
   double *weights = parameters + scaling;
   memcpy(parameters, self->scaling, scaling * sizeof *parameters);
   memcpy(weights, self->weights, self->size * sizeof *weights);
-  sl_vector_affine(self->features, 0, self->y_scale, weights, weights);
-  weights[0] += self->y_mean;
-  for (size_t unit = 0; unit < self->units; unit++) {
-    double *heights = weights + unit_start(self, unit) + self->features;
-    sl_vector_affine(2, 0, self->y_scale, heights, heights);
-  }
+  rescale_output(self, self->y_mean, self->y_scale, weights);
   sl_ridges *model = sl_ridges_new(self->data->inputs, scaling + self->size, parameters, error);
   sl_pool_free(&scratch);
   *units = self->units;

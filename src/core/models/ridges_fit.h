@@ -10,6 +10,7 @@ typedef struct {
   size_t units; /* 0 chooses by the table's size */
   size_t iterations;
   uint64_t seed;
+  const sl_ridges *start; /* a fit on the same inputs to go on from, or NULL */
 } sl_ridges_options;
 
 sl_job *sl_ridges_start(const sl_data *data, const sl_ridges_options *options, sl_error *error);
