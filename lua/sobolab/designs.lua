@@ -1,6 +1,7 @@
 -- Designs of runs for a model that is run elsewhere. All but the Latin hypercube are endless
 -- sequences of blocks, so a longer design with the same seed starts with a shorter one's rows.
 local array = require "sobolab.array"
+local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.designs"
 local check = require "sobolab.check"
 local failure = require "sobolab.failure"
@@ -83,18 +84,23 @@ function designs.new(given, options)
   return setmetatable(self, Design)
 end
 
----The most runs, up to `n`, that make whole blocks.
+---The arguments of `rows` for a budget of `n` runs: the last is the end of a whole block.
 ---@param n integer
----@return integer
-function Design:whole(n)
+---@param skip? integer 0 by default
+---@return integer skip
+---@return integer last
+function Design:span(n, skip)
+  local last = n - n % self.block_size
   if n < self.block_size then
     failure.raise(
       "sample: a block of this design has %d runs, so %d is too few",
       self.block_size,
       n
     )
+  elseif (skip or 0) >= last then
+    failure.raise("sample: skipping %d of %d runs leaves none; n counts them too", skip, last)
   end
-  return n - n % self.block_size
+  return skip or 0, last
 end
 
 ---The runs after the first `skip`, up to run `last`. A Latin hypercube is one of `last` rows.
@@ -114,30 +120,27 @@ function Design:rows(skip, last)
   if #rows == last - skip then
     return rows
   end
-  local steps = require("sobolab.bind.array").steps
-  return rows:take(steps(last - skip, skip - first_block * size + 1, 1))
+  return rows:take(arrays.steps(last - skip, skip - first_block * size + 1, 1))
 end
 
 -- Files often keep only six digits or so.
-local function agree(old, new, law)
+local function agree(old, new, spread)
   if type(old) == "string" or type(new) == "string" then
     return old == new
   end
-  local spread = law:quantile(0.75) - law:quantile(0.25)
   return math.abs(old - new) <= 1e-5 * math.abs(new) + 1e-4 * spread
 end
 
 local function check_start(self, old)
   local own = self:rows(0, #old)
   for position, name in ipairs(self.inputs.names) do
-    local theirs, ours = old:column(name), own.columns[position]
+    local theirs, ours, law = old:column(name), own.columns[position], self.inputs.dists[position]
+    local spread = law.levels and 0 or law:quantile(0.75) - law:quantile(0.25)
     for row = 1, #old do
-      if
-        theirs[row] ~= ours[row] and not agree(theirs[row], ours[row], self.inputs.dists[position])
-      then
+      if not agree(theirs[row], ours[row], spread) then
         failure.raise(
-          "sample: the rows to extend are not the start of this design: %s is %s in row %d, not %s. "
-            .. "Give the inputs, design and seed that made them",
+          "sample: the rows to extend do not start this design: %s is %s in row %d, not %s; "
+            .. "give the inputs, design and seed that made them",
           name,
           check.show(theirs[row]),
           row,
@@ -178,7 +181,7 @@ local function further_latin_rows(self, old, last)
     local name = self.inputs.names[position]
     if not law.atom_count then
       local values = old:column(name)
-      if values:levels() or require("sobolab.bind.array").complete_rows { values } then
+      if values:levels() or arrays.complete_rows { values } then
         failure.raise("sample: in the rows to extend, %s must be a number in every row", name)
       end
       columns[position] = fill_strata(values, law, last, fresh[position])

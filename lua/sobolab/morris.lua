@@ -7,6 +7,7 @@ local failure = require "sobolab.failure"
 local job = require "sobolab.job"
 local measures = require "sobolab.measures"
 local model = require "sobolab.model"
+local partial = require "sobolab.partial"
 local seed = require "sobolab.seed"
 local text = require "sobolab.text"
 
@@ -90,13 +91,7 @@ function morris.of_model(f, groups, options)
     return plan.skip > 0 and to_result(sums, groups, fields) or nil
   end
   local stage <close> = job.stage("screening")
-  local _ <close> = setmetatable({}, {
-    __close = function(_, caught)
-      if failure.is_interrupt(caught) then
-        caught.partial = so_far()
-      end
-    end,
-  })
+  local _ <close> = partial(so_far)
   repeat
     local count = math.min(math.max(plan.skip, 4), most, wanted - plan.skip)
     local columns, moves = morris.rows(f.inputs, groups, count, plan)

@@ -1,18 +1,21 @@
 -- Sobol' indices by the pick-freeze estimators, from a model or from a Saltelli design's runs.
 local bind = require "sobolab.bind.pick_freeze"
 local failure = require "sobolab.failure"
+local guide = require "sobolab.guide"
 local indices = require "sobolab.indices"
+local input_sets = require "sobolab.input_sets"
 local job = require "sobolab.job"
 local model = require "sobolab.model"
-local named = require "sobolab.named"
+local partial = require "sobolab.partial"
 local seed = require "sobolab.seed"
 local text = require "sobolab.text"
 
-local pick_freeze = { methods = {} }
+local pick_freeze = { methods = { "guided" } }
 
 local estimators = {}
-for position, estimator in ipairs(bind.estimators) do
-  pick_freeze.methods[position], estimators[estimator.name] = estimator.name, estimator
+for _, estimator in ipairs(bind.estimators) do
+  table.insert(pick_freeze.methods, estimator.name)
+  estimators[estimator.name] = estimator
 end
 
 local DEFAULT_METHOD = "azzini"
@@ -20,7 +23,8 @@ local RANDOM_BATCHES = 32
 local SCRAMBLINGS = 8
 local SCRAMBLINGS_TO_STOP_BY = 16 -- stopping favours a lucky small spread, so it needs more
 local FEWEST_ROWS_TO_STOP, MOST_ROWS_TO_STOP = 512, 1 << 26
-local MOST_PAIRED, MOST_IN_SET, MOST_SHUFFLED_CELLS = 400, 8, 1 << 27
+local MOST_CONSTANT_ROWS = 1 << 16 -- past these, a tolerance stops waiting for the output to vary
+local MOST_PAIRED, MOST_SHUFFLED_CELLS = 400, 1 << 27
 
 local function widest(found)
   local margin = 0
@@ -46,9 +50,13 @@ local function pairs_of(found, names)
   return listed
 end
 
+local function is_constant(found)
+  return found.deviation <= 1e-15 * math.abs(found.mean)
+end
+
 -- Whether the outputs varied, and enough of them were there, for every share to be a number.
 local function is_usable(found)
-  if not found or found.deviation <= 1e-15 * math.abs(found.mean) then
+  if not found or is_constant(found) then
     return false
   end
   for _, key in ipairs { "first", "total", "second" } do
@@ -81,6 +89,12 @@ local function to_indices(found, title, names, plan)
   fields.notes = {
     ("From %s, on %s."):format(text.count(found.runs, "run"), text.count(found.n, "base row")),
   }
+  if found.guided_by then
+    fields.method = "guided"
+    fields.notes[2] = ("A surrogate (%s) took out part of the sampling error."):format(
+      found.guided_by
+    )
+  end
   return indices.new(fields)
 end
 
@@ -102,7 +116,7 @@ local function default_rows(f, picks)
 end
 
 local function make_plan(f, names, options)
-  local method = options.method or DEFAULT_METHOD
+  local method = estimators[options.method] and options.method or DEFAULT_METHOD
   local estimator, tolerance = estimators[method], options.tolerance
   local samples = estimator.permutes and 1 or estimator.third_sample and 3 or 2
   local plan = {
@@ -139,40 +153,24 @@ local function members_of(f, groups)
   return members
 end
 
-local function run(f, picks, plan, watching)
-  watching.label = "sampling indices"
-  function watching.evaluate(columns)
-    return model.evaluate_finite(f, columns)
+-- `watch` and `so_far` take the job's result. An interrupt may also come while Lua code runs.
+local function run(f, picks, plan, watch, so_far)
+  local handle = bind.sample(f.inputs, f, picks, plan)
+  local function current()
+    return so_far and so_far(handle:result())
   end
-  return job.run(bind.sample(f.inputs, f, picks, plan), watching)
-end
-
--- The inputs of every non-empty subset of the chosen groups; bit k of its position is group k.
-local function subsets_of(set, groups, members)
-  local chosen, subsets = {}, { [0] = {} }
-  for _, key in ipairs(set) do
-    local group = named.position(groups.names, key, "set")
-    if #subsets + 1 >= 1 << MOST_IN_SET then
-      failure.raise("sobol: by sampling, a set has at most %d members", MOST_IN_SET)
-    end
-    for smaller = 0, chosen[group] and -1 or #subsets do
-      local subset = table.move(subsets[smaller], 1, #subsets[smaller], 1, {})
-      subsets[#subsets + 1] = table.move(members[group], 1, #members[group], #subset + 1, subset)
-    end
-    chosen[group] = true
-  end
-  return subsets[1] and subsets or failure.raise("sobol: the set is empty")
-end
-
--- The pure share is the alternating sum of the subsets' closed shares.
-local function shares_of_set(found)
-  local pure, signs, whole = 0, { [0] = 1 }, #found.first
-  for subset, closed in ipairs(found.first) do
-    signs[subset] = -signs[subset & subset - 1]
-    pure = pure + signs[subset] * closed
-  end
-  local total = found.total and found.total[whole]
-  return { pure = signs[whole] * pure, closed = found.first[whole], total = total }
+  return job.run(handle, {
+    label = "sampling indices",
+    partial = current,
+    evaluate = function(columns)
+      local _ <close> = partial(current)
+      return model.evaluate_finite(f, columns)
+    end,
+    on_step = watch and function()
+      local _ <close> = partial(current)
+      return watch(handle:result())
+    end,
+  })
 end
 
 -- Scrambled points are judged only where each scrambling has a power of 2 of them.
@@ -190,25 +188,31 @@ end
 ---@return Indices
 function pick_freeze.of_model(f, groups, options)
   local plan, members = make_plan(f, groups.names, options), members_of(f, groups)
-  local subsets = options.set and subsets_of(options.set, groups, members)
+  local subsets = options.set and input_sets.subsets(options.set, groups, members)
+  local helper = not (estimators[options.method] or subsets) and guide.find(f, groups, plan)
+  if helper then
+    plan.guide = helper.model
+    plan.n = (options.n or options.tolerance) and plan.n or math.min(plan.n, helper.enough_rows)
+  end
+  local function corrected(found)
+    return found and helper and guide.apply(helper, found) or found
+  end
   local function current(found)
     return is_usable(found) and to_indices(found, f.title, groups.names, plan) or nil
   end
-  local function on_step(handle)
-    local found = handle:result()
+  local function on_step(so_far)
+    local found = corrected(so_far)
     if not is_usable(found) then
-      return not options.tolerance or found.n < 128 * FEWEST_ROWS_TO_STOP
+      return not options.tolerance or found.n < MOST_CONSTANT_ROWS
     elseif options.on_step and options.on_step(current(found)) == false then
       return false
     end
     return not (options.tolerance and is_narrow(found, plan, options.tolerance))
   end
-  local found = run(f, members, plan, {
-    on_step = (options.on_step or options.tolerance) and on_step,
-    partial = function(handle)
-      return current(handle:result())
-    end,
-  })
+  local watched = (options.on_step or options.tolerance) and on_step
+  local found = corrected(run(f, members, plan, watched, function(so_far)
+    return current(corrected(so_far))
+  end))
   local result = current(found)
     or failure.raise(
       "sobol: %s is constant%s in %s, so there is no variance to share out",
@@ -221,7 +225,7 @@ function pick_freeze.of_model(f, groups, options)
     table.insert(result.notes, note:format(text.number(widest(found), 2), options.tolerance))
   end
   plan.n, plan.second = found.n, false
-  result.set = subsets and shares_of_set(run(f, subsets, plan, {}))
+  result.set = subsets and input_sets.shares(run(f, subsets, plan))
   return result
 end
 
@@ -240,7 +244,7 @@ function pick_freeze.of_design(runs, options)
     batches = math.min(RANDOM_BATCHES, design.blocks),
   }
   local estimator = estimators[plan.method]
-  if estimator.permutes or estimator.third_sample then
+  if not estimator or estimator.permutes or estimator.third_sample then
     failure.raise("sobol: %s needs other runs than those of a Saltelli design", plan.method)
   elseif (estimator.mirrored or plan.second) and not design.second then
     failure.raise(
@@ -251,7 +255,7 @@ function pick_freeze.of_design(runs, options)
   check_pairs(plan, names)
   local found = job.run(bind.of_table(y, design.positions, #names, plan), { label = "estimating" })
   if not is_usable(found) then
-    local constant = found.runs > 1 and found.deviation <= 1e-15 * math.abs(found.mean)
+    local constant = found.runs > 1 and is_constant(found)
     failure.raise(
       constant and "sobol: %s is constant" or "sobol: too many runs of %s failed",
       title

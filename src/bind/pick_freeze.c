@@ -17,27 +17,36 @@ static void set_shares(lua_State *L, const char *key, const char *margin_key, si
   lua_setfield(L, -2, key);
 }
 
-/* Nothing, until a round has ended. */
-static int push_estimates(lua_State *L, const sl_job *job) {
-  const sl_freeze_job *self = (const sl_freeze_job *)job;
+static void push_shares(lua_State *L, const sl_freeze_job *self, const sl_tally *baseline) {
   const sl_tally *tally = &self->tally;
-  if (self->rows_done == 0)
-    return 0;
   sl_share *first = sl_push_scratch(L, 2 * tally->picks + tally->pairs, sizeof *first);
   sl_share *total = first + tally->picks, *second = total + tally->picks;
-  sl_tally_shares(tally, self->options.level, first, total, second);
-  double mean, deviation;
-  sl_tally_moments(tally, &mean, &deviation);
+  sl_tally_shares(tally, baseline, self->options.level, first, total, second);
   lua_newtable(L);
-  sl_set_number(L, "mean", mean);
-  sl_set_number(L, "deviation", deviation);
-  sl_set_integer(L, "n", self->rows_done);
-  sl_set_integer(L, "runs", self->runs_done);
   set_shares(L, "first", "first_margin", tally->picks, first);
   if (tally->estimator->total)
     set_shares(L, "total", "total_margin", tally->picks, total);
   if (tally->second)
     set_shares(L, "second", "second_margin", tally->pairs, second);
+  lua_remove(L, -2);
+}
+
+/* Nothing, until a round has ended. With a guide, `gaps` has the shares less the guide's. */
+static int push_estimates(lua_State *L, const sl_job *job) {
+  const sl_freeze_job *self = (const sl_freeze_job *)job;
+  if (self->rows_done == 0)
+    return 0;
+  double mean, deviation;
+  sl_tally_moments(&self->tally, &mean, &deviation);
+  push_shares(L, self, NULL);
+  sl_set_number(L, "mean", mean);
+  sl_set_number(L, "deviation", deviation);
+  sl_set_integer(L, "n", self->rows_done);
+  sl_set_integer(L, "runs", self->runs_done);
+  if (self->options.guide) {
+    push_shares(L, self, &self->guide_tally);
+    lua_setfield(L, -2, "gaps");
+  }
   return 1;
 }
 
@@ -80,7 +89,7 @@ static sl_picks check_picks(lua_State *L, int index, size_t input_count) {
   return (sl_picks){count, starts, members};
 }
 
-/* sample(inputs, model, picks, {method, n, batches, design, seed, second, level}): a job. */
+/* sample(inputs, model, picks, {method, n, batches, design, seed, second, level, guide}): a job. */
 static int sample(lua_State *L) {
   lua_settop(L, 4);
   const sl_inputs *inputs = sl_check_object(L, 1, SL_INPUTS);
@@ -92,6 +101,10 @@ static int sample(lua_State *L) {
   lua_getfield(L, 4, "design");
   options.design = (sl_design_kind)luaL_checkoption(L, -1, NULL, sl_design_names);
   luaL_argcheck(L, options.design != SL_LATIN_DESIGN, 4, "a design that extends expected");
+  lua_getfield(L, 4, "guide");
+  options.guide = sl_test_object(L, -1, SL_MODEL);
+  luaL_argcheck(L, !options.guide || options.guide->inputs->count == inputs->count, 4,
+                "a guide with the same inputs expected");
   sl_box *box = sl_push_job(L, push_estimates);
   sl_fill_box(L, box, sl_freeze_start(inputs, model, picks, &options, &box->error));
   return 1;

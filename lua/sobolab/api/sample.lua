@@ -38,13 +38,11 @@ return function(source, n, options)
   n = check.integer(1, 1 << 31)(n, "sample: n")
   options = check.options(options, checkers, "sample")
   local design = designs.new(given, options)
-  local last, skip = design:whole(n), options.skip or 0
+  local skip, last = design:span(n, options.skip)
   if options.extend and options.skip then
     failure.raise("sample: give extend or skip, not both")
   elseif options.extend and not options.seed and design.kind ~= "lhs" then
     failure.raise("sample: to extend a design, give the seed that made it")
-  elseif skip >= last then
-    failure.raise("sample: skipping %d of %d runs leaves none; n counts them too", skip, last)
   end
   local rows = options.extend and design:after(options.extend, last) or design:rows(skip, last)
   return f and with_outputs(f, rows) or rows

@@ -77,7 +77,8 @@ end
 ---form, and otherwise sampled, with intervals. Given the runs of a Saltelli design in place of a
 ---model, it gives the classical estimates.
 ---
----`method` is "exact", or an estimator: "azzini" (the default for sampling), "saltelli", "sobol",
+---`method` is "exact"; "guided", the default for sampling, which is "azzini" with a surrogate as a
+---control variate; or one of the plain estimators, which are "azzini", "saltelli", "sobol",
 ---"sobol2002", "sobol2007", "jansen", "martinez", "eff", "owen" or "mara". `n` counts base rows:
 ---from 1,024 to 65,536 by default, as the model's speed allows. `design` is "sobol" (the default)
 ---or "random". Sobol' rows are shared among `scramblings` (8); with 1 the estimates are closest,

@@ -27,7 +27,7 @@ typedef struct {
   size_t most_each, done_each; /* base rows of a batch: in a round, and so far */
   size_t *starts, rows;        /* of this round */
   size_t supplied;             /* how many of its outputs have been asked for */
-  double *x, *outputs;
+  double *x, *outputs, *guide_outputs;
   uint32_t *shuffles; /* for each pick, the row of A that each row of B has */
   size_t request_rows;
   double *request;
@@ -123,14 +123,21 @@ static sl_status begin_round(sampler *self, sl_error *error) {
   return sl_parallel(&self->base.job, self->picks.count, shuffle_pick, self, error);
 }
 
+typedef struct {
+  const sampler *sampler;
+  const sl_model *model;
+  double *outputs;
+} prediction;
+
 static sl_status predict_slot(void *context, size_t slot, sl_pool *scratch, sl_error *error) {
-  const sampler *self = context;
+  const prediction *all = context;
+  const sampler *self = all->sampler;
   const double **columns = SL_ALLOC(scratch, const double *, self->inputs->count);
   if (!columns)
     return sl_out_of_memory(error);
   point_at_slot(self, slot, columns);
-  return sl_model_predict(self->model, (sl_rows){self->rows, self->inputs->count, columns},
-                          self->outputs + slot * self->rows, &self->base.job, error);
+  return sl_model_predict(all->model, (sl_rows){self->rows, self->inputs->count, columns},
+                          all->outputs + slot * self->rows, &self->base.job, error);
 }
 
 /* Asks for `count` of the round's outputs, from `first` on. */
@@ -159,13 +166,30 @@ static sl_status evaluate_round(sampler *self, sl_error *error) {
     self->supplied = sl_min(runs, first + self->request_rows);
     return request(self, first, self->supplied - first);
   }
+  prediction all = {self, self->model, self->outputs};
   const sl_status status =
-      sl_parallel(&self->base.job, self->evaluated_slots, predict_slot, self, error);
+      sl_parallel(&self->base.job, self->evaluated_slots, predict_slot, &all, error);
   self->supplied = runs;
   if (status == SL_OK && !isfinite(sl_vector_dot(runs, self->outputs, self->outputs)))
     for (size_t run = 0; run < runs; run++)
       if (!isfinite(self->outputs[run]))
         return request(self, run, 1);
+  return status;
+}
+
+/* The guide runs before either tally changes, so an interrupt leaves both on the same rows. */
+static sl_status tally_round(sampler *self, sl_error *error) {
+  sl_freeze_job *base = &self->base;
+  prediction guided = {self, base->options.guide, self->guide_outputs};
+  sl_status status = SL_OK;
+  if (self->shuffles)
+    status = sl_parallel(&base->job, self->picks.count, unshuffle_pick, self, error);
+  if (status == SL_OK && guided.model)
+    status = sl_parallel(&base->job, base->tally.slots, predict_slot, &guided, error);
+  if (status == SL_OK)
+    status = sl_tally_add(&base->tally, self->starts, self->outputs, error);
+  if (status == SL_OK && guided.model)
+    status = sl_tally_add(&base->guide_tally, self->starts, self->guide_outputs, error);
   return status;
 }
 
@@ -177,10 +201,8 @@ static sl_status step_sampler(sl_job *job, sl_error *error) {
     status = evaluate_round(self, error);
   job->progress = (double)(base->runs_done + self->supplied) /
                   ((double)base->options.rows * (double)self->evaluated_slots);
-  if (status == SL_OK && self->shuffles)
-    status = sl_parallel(job, self->picks.count, unshuffle_pick, self, error);
   if (status == SL_OK)
-    status = sl_tally_add(&base->tally, self->starts, self->outputs, job, error);
+    status = tally_round(self, error);
   if (status != SL_OK)
     return status;
   base->rows_done += self->rows;
@@ -201,8 +223,9 @@ static size_t rows_of_a_batch_in_a_round(const sampler *self) {
   const sl_freeze_options *options = &self->base.options;
   const size_t all = sl_blocks(options->rows, options->batches);
   const double run_seconds = self->model ? self->model->row_seconds : 0;
+  const size_t cells = sl_max(self->inputs->count, self->base.tally.pairs / 16);
   const double most =
-      fmin(fmin(ROUND_ROWS, ROUND_CELLS / (double)self->inputs->count),
+      fmin(fmin(ROUND_ROWS, ROUND_CELLS / (double)cells),
            fmax(ROUND_SECONDS / (run_seconds * (double)self->evaluated_slots), 512));
   size_t each = 1;
   while (each < all && 2 * (double)(each * options->batches) <= most)
@@ -219,6 +242,8 @@ static void allocate_round(sampler *self, sl_pool *pool) {
   self->starts = SL_ALLOC(pool, size_t, options->batches + 1);
   self->x = sl_pool_alloc(pool, self->samples * width, rows * sizeof(double));
   self->outputs = sl_pool_alloc(pool, self->base.tally.slots, rows * sizeof(double));
+  if (options->guide)
+    self->guide_outputs = sl_pool_alloc(pool, self->base.tally.slots, rows * sizeof(double));
   if (options->estimator->permutes)
     self->shuffles = sl_pool_alloc(pool, self->picks.count, rows * sizeof(uint32_t));
   self->request_rows = self->model ? 1 : sl_min(4 * (size_t)ROUND_ROWS, ROUND_CELLS / width + 1);
@@ -240,14 +265,19 @@ sl_freeze_job *sl_freeze_start(const sl_inputs *inputs, const sl_model *model, s
   self->picks =
       (sl_picks){picks.count, sl_pool_copy(pool, picks.starts, picks.count + 1, sizeof(size_t)),
                  sl_pool_copy(pool, picks.members, picks.starts[picks.count], sizeof(size_t))};
+  if (options->guide) {
+    sl_pool_hold(pool, options->guide);
+    sl_tally_start(&self->base.guide_tally, options->estimator, picks.count, options->batches,
+                   options->second, pool, error);
+  }
   if (sl_tally_start(tally, options->estimator, picks.count, options->batches, options->second,
                      pool, error) == SL_OK) {
     self->samples = tally->runs & (SL_RUN(SL_AC) | SL_RUN(SL_CB)) ? SAMPLES : SAMPLES - 1;
     self->evaluated_slots = options->estimator->permutes ? 2 : tally->slots;
     self->most_each = rows_of_a_batch_in_a_round(self);
     allocate_round(self, pool);
-    self->base.job.seconds =
-        (double)options->rows * (double)tally->slots * ((model ? model->row_seconds : 0) + 2e-8);
+    self->base.job.seconds = (double)options->rows * (double)tally->slots *
+                             ((model ? model->row_seconds : 0) + (options->guide ? 2e-7 : 2e-8));
   }
   return sl_object_checked(self, error);
 }

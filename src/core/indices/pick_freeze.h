@@ -19,13 +19,14 @@ typedef struct {
   size_t rows, batches; /* base rows in all, and how many independent batches share them */
   sl_design_kind design;
   uint64_t seed;
+  const sl_model *guide; /* a second model to run on the same rows, or NULL */
 } sl_freeze_options;
 
 /* What both jobs start with. */
 typedef struct {
   sl_job job;
   sl_freeze_options options;
-  sl_tally tally;
+  sl_tally tally, guide_tally;
   size_t rows_done, runs_done;
 } sl_freeze_job;
 

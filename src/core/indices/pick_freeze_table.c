@@ -2,41 +2,54 @@
 
 #include <math.h>
 
+enum { ROUND_CELLS = 4096 }; /* of one batch */
+
 typedef struct {
   sl_freeze_job base;
   const sl_column *outputs, *positions;
+  size_t each, round; /* a round takes `each` base rows of every batch */
+  size_t *starts;
+  double *gathered;
 } table_job;
 
-static void gather(table_job *self, size_t from_slot, double *out) {
-  const size_t rows = self->base.options.rows;
-  for (size_t row = 0; row < rows; row++) {
-    const size_t at = from_slot * rows + row;
-    const double position = at < self->positions->count ? self->positions->values[at] : NAN;
-    const bool present = position >= 1 && position <= (double)self->outputs->count;
-    out[row] = present ? self->outputs->values[(size_t)position - 1] : NAN;
-    self->base.runs_done += isfinite(out[row]) ? 1 : 0;
+/* The base row at which a batch's share of a round starts. */
+static size_t round_start(const table_job *self, size_t batch, size_t round) {
+  const sl_freeze_options *options = &self->base.options;
+  const size_t start = batch * options->rows / options->batches;
+  return sl_min(start + round * self->each, (batch + 1) * options->rows / options->batches);
+}
+
+static void gather(table_job *self, size_t section, double *out) {
+  for (size_t batch = 0; batch < self->base.options.batches; batch++) {
+    const size_t end = round_start(self, batch, self->round + 1);
+    for (size_t row = round_start(self, batch, self->round); row < end; row++, out++) {
+      const size_t at = section * self->base.options.rows + row;
+      const double position = at < self->positions->count ? self->positions->values[at] : NAN;
+      const bool present = position >= 1 && position <= (double)self->outputs->count;
+      *out = present ? self->outputs->values[(size_t)position - 1] : NAN;
+      self->base.runs_done += isfinite(*out) ? 1 : 0;
+    }
   }
 }
 
 static sl_status step_table(sl_job *job, sl_error *error) {
   table_job *self = (table_job *)job;
   sl_tally *tally = &self->base.tally;
-  const size_t rows = self->base.options.rows;
-  size_t *starts = SL_ALLOC(&job->object.pool, size_t, tally->batches + 1);
-  double *outputs = sl_pool_alloc(&job->object.pool, tally->slots, rows * sizeof(double));
-  if (job->object.pool.failed)
-    return sl_out_of_memory(error);
-  for (size_t batch = 0; batch <= tally->batches; batch++)
-    starts[batch] = batch * rows / tally->batches;
+  for (size_t batch = 0; batch < tally->batches; batch++)
+    self->starts[batch + 1] = self->starts[batch] + round_start(self, batch, self->round + 1) -
+                              round_start(self, batch, self->round);
+  const size_t rows = self->starts[tally->batches];
   for (sl_run_kind kind = 0; kind < SL_RUN_KINDS; kind++) {
     const size_t first = kind > SL_B ? SL_AB + (kind - SL_AB) * tally->picks : kind;
     const size_t count = !(tally->runs & SL_RUN(kind)) ? 0 : kind > SL_B ? tally->picks : 1;
     for (size_t pick = 0; pick < count; pick++)
-      gather(self, first + pick, outputs + sl_tally_slot(tally, kind, pick) * rows);
+      gather(self, first + pick, self->gathered + sl_tally_slot(tally, kind, pick) * rows);
   }
-  const sl_status status = sl_tally_add(tally, starts, outputs, job, error);
-  self->base.rows_done = status == SL_OK ? rows : 0;
-  return status == SL_OK ? SL_DONE : status;
+  const sl_status status = sl_tally_add(tally, self->starts, self->gathered, error);
+  self->round++;
+  self->base.rows_done += rows;
+  job->progress = (double)self->base.rows_done / (double)self->base.options.rows;
+  return status == SL_OK && self->base.rows_done == self->base.options.rows ? SL_DONE : status;
 }
 
 sl_freeze_job *sl_freeze_table_start(const sl_column *outputs, const sl_column *positions,
@@ -51,5 +64,9 @@ sl_freeze_job *sl_freeze_table_start(const sl_column *outputs, const sl_column *
   self->positions = sl_pool_hold(pool, positions);
   sl_tally_start(&self->base.tally, options->estimator, picks, options->batches, options->second,
                  pool, error);
+  self->each = ROUND_CELLS / (picks + 16) + 1;
+  self->starts = SL_ALLOC(pool, size_t, options->batches + 1);
+  self->gathered =
+      sl_pool_alloc(pool, self->base.tally.slots * self->each, options->batches * sizeof(double));
   return sl_object_checked(self, error);
 }

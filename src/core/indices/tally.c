@@ -112,7 +112,6 @@ typedef struct {
   const sl_tally *tally;
   const size_t *starts;
   double *outputs;
-  const sl_job *job;
 } addition;
 
 static double *slot_rows(const addition *all, size_t batch, size_t slot) {
@@ -126,7 +125,7 @@ static const double *runs_of(const addition *all, size_t batch, sl_run_kind kind
 static void add_pairs(const addition *all, size_t batch, size_t count) {
   const sl_tally *tally = all->tally;
   double *sums = batch_sums(tally, batch) + pair_offset(tally, 0);
-  for (size_t j = 0; j < tally->picks && !sl_job_cancelled(all->job); j++)
+  for (size_t j = 0; j < tally->picks; j++)
     for (size_t k = j + 1; k < tally->picks; k++, sums += SIMPLE_SUMS) {
       const pair_runs y = {runs_of(all, batch, SL_A, 0),  runs_of(all, batch, SL_B, 0),
                            runs_of(all, batch, SL_AB, j), runs_of(all, batch, SL_BA, j),
@@ -176,14 +175,13 @@ static void choose_scale(sl_tally *tally, size_t count, const double *outputs) {
   tally->unit = isnormal(spread) ? ldexp(1, ilogb(spread)) : 1;
 }
 
-sl_status sl_tally_add(sl_tally *tally, const size_t *starts, double *outputs, const sl_job *job,
-                       sl_error *error) {
+sl_status sl_tally_add(sl_tally *tally, const size_t *starts, double *outputs, sl_error *error) {
   if (tally->unit == 0)
     choose_scale(tally, starts[tally->batches] * tally->slots, outputs);
-  addition all = {tally, starts, outputs, job};
-  const sl_status status = sl_parallel(job, tally->batches, add_batch, &all, error);
-  if (status != SL_OK || sl_job_cancelled(job))
-    return status == SL_OK ? sl_fail(error, SL_CANCELLED, "interrupted") : status;
+  addition all = {tally, starts, outputs};
+  const sl_status status = sl_parallel(NULL, tally->batches, add_batch, &all, error);
+  if (status != SL_OK)
+    return status;
   double *totals = batch_sums(tally, tally->batches);
   sl_vector_fill(tally->width, 0, totals);
   for (size_t batch = 0; batch < tally->batches; batch++)
@@ -232,15 +230,12 @@ static void jackknife(const sl_tally *tally, size_t batch, size_t offset, double
     share->margin += change * change * (1 - batch_sums(tally, batch)[offset + COUNT] / rows);
 }
 
-static void estimate_pairs(const sl_tally *tally, size_t batch, size_t pick, double variance,
-                           sl_share *second) {
-  const size_t from = pick * (2 * tally->picks - pick - 1) / 2;
-  for (size_t pair = from; pair < from + tally->picks - pick - 1; pair++) {
-    const size_t offset = pair_offset(tally, pair);
-    const double part = mean_without(tally, batch, offset, QUADRATIC) -
-                        centre(tally) * mean_without(tally, batch, offset, LINEAR);
-    jackknife(tally, batch, offset, part / variance, &second[pair]);
-  }
+static double pair_share(const sl_tally *tally, size_t batch, size_t pair,
+                         const sl_run_moments *m) {
+  const size_t offset = pair_offset(tally, pair);
+  const double part = mean_without(tally, batch, offset, QUADRATIC) -
+                      centre(tally) * mean_without(tally, batch, offset, LINEAR);
+  return part / sl_pooled_variance(m, SL_A, tally->estimator->runs & SL_RUN(SL_B) ? SL_B : SL_A);
 }
 
 static void to_margins(size_t count, double quantile, sl_share *shares) {
@@ -248,18 +243,23 @@ static void to_margins(size_t count, double quantile, sl_share *shares) {
     shares[i].margin = quantile * sqrt(shares[i].margin);
 }
 
-void sl_tally_shares(const sl_tally *tally, double level, sl_share *first, sl_share *total,
-                     sl_share *second) {
+void sl_tally_shares(const sl_tally *tally, const sl_tally *baseline, double level, sl_share *first,
+                     sl_share *total, sl_share *second) {
   const sl_estimator *estimator = tally->estimator;
-  const sl_run_kind partner = estimator->runs & SL_RUN(SL_B) ? SL_B : SL_A;
   for (size_t batch = tally->batches + 1; batch-- > 0;)
-    for (size_t pick = 0; pick < tally->picks; pick++) {
+    for (size_t pick = 0, pair = 0; pick < tally->picks; pick++) {
       const sl_run_moments m = moments_without(tally, batch, pick);
-      jackknife(tally, batch, pick_offset(pick), estimator->first(&m), &first[pick]);
+      const sl_run_moments base = baseline ? moments_without(baseline, batch, pick) : m;
+      jackknife(tally, batch, pick_offset(pick),
+                estimator->first(&m) - (baseline ? estimator->first(&base) : 0), &first[pick]);
       if (estimator->total)
-        jackknife(tally, batch, pick_offset(pick), estimator->total(&m), &total[pick]);
-      if (tally->second)
-        estimate_pairs(tally, batch, pick, sl_pooled_variance(&m, SL_A, partner), second);
+        jackknife(tally, batch, pick_offset(pick),
+                  estimator->total(&m) - (baseline ? estimator->total(&base) : 0), &total[pick]);
+      for (size_t other = pick + 1; tally->second && other < tally->picks; other++, pair++)
+        jackknife(tally, batch, pair_offset(tally, pair),
+                  pair_share(tally, batch, pair, &m) -
+                      (baseline ? pair_share(baseline, batch, pair, &base) : 0),
+                  &second[pair]);
     }
   const double quantile =
       tally->batches > 1 ? gsl_cdf_tdist_Qinv((1 - level) / 2, (double)tally->batches - 1) : NAN;

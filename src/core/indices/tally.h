@@ -27,18 +27,19 @@ static inline size_t sl_tally_slot(const sl_tally *tally, sl_run_kind kind, size
 }
 
 /* Adds base rows, of which starts[b] .. starts[b + 1] - 1 are batch b's. `outputs` holds one slot
-   after another, and is overwritten. A run that is not finite is left out where it is needed. */
-sl_status sl_tally_add(sl_tally *tally, const size_t *starts, double *outputs, const sl_job *job,
-                       sl_error *error);
+   after another, and is overwritten. A run that is not finite is left out where it is needed.
+   This cannot be cancelled, so the sums are never of half a round: keep the rows few. */
+sl_status sl_tally_add(sl_tally *tally, const size_t *starts, double *outputs, sl_error *error);
 
 typedef struct {
   double value;
   double margin; /* half the interval's width; NaN with fewer than two batches */
 } sl_share;
 
-/* `first` and `total` have room for each pick, and `second` for each pair. */
-void sl_tally_shares(const sl_tally *tally, double level, sl_share *first, sl_share *total,
-                     sl_share *second);
+/* `first` and `total` have room for each pick, and `second` for each pair. Given a `baseline`,
+   another model's tally on the same rows, the shares are less that model's. */
+void sl_tally_shares(const sl_tally *tally, const sl_tally *baseline, double level, sl_share *first,
+                     sl_share *total, sl_share *second);
 
 /* The mean and the standard deviation of all the runs. */
 void sl_tally_moments(const sl_tally *tally, double *mean, double *deviation);
