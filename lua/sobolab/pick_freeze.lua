@@ -23,6 +23,7 @@ local RANDOM_BATCHES = 32
 local SCRAMBLINGS = 8
 local SCRAMBLINGS_TO_STOP_BY = 16 -- stopping favours a lucky small spread, so it needs more
 local FEWEST_ROWS_TO_STOP, MOST_ROWS_TO_STOP = 512, 1 << 26
+local FEWEST_TELLING_ROWS = 30
 local MOST_CONSTANT_ROWS = 1 << 16 -- past these, a tolerance stops waiting for the output to vary
 local MOST_PAIRED, MOST_SHUFFLED_CELLS = 400, 1 << 27
 
@@ -69,6 +70,12 @@ local function is_usable(found)
   return true
 end
 
+-- Of the rows of A and B, about one in `kurtosis` carries the variance. With few such rows, the
+-- batches can agree by chance.
+local function rests_on_few_rows(found)
+  return 2 * found.n / found.kurtosis < FEWEST_TELLING_ROWS
+end
+
 local function to_indices(found, title, names, plan)
   local fields = { title = title, method = plan.method, names = names, design = plan.design }
   fields.mean, fields.variance = found.mean, found.deviation ^ 2
@@ -94,6 +101,9 @@ local function to_indices(found, title, names, plan)
     fields.notes[2] = ("A surrogate (%s) took out part of the sampling error."):format(
       found.guided_by
     )
+  end
+  if rests_on_few_rows(found) then
+    table.insert(fields.notes, "Few rows carry the variance, so the intervals may be too narrow.")
   end
   return indices.new(fields)
 end
@@ -177,6 +187,7 @@ end
 local function is_narrow(found, plan, tolerance)
   local each = found.n // plan.batches
   return found.n >= FEWEST_ROWS_TO_STOP
+    and not rests_on_few_rows(found)
     and (plan.design ~= "sobol" or each & each - 1 == 0)
     and widest(found) <= tolerance
 end

@@ -77,21 +77,21 @@ function parts.accuracy()
       return sum / seeds
     end
     local theirs, runs = salib_error(f, n, seeds), nil
-    local row =
-      { f.title, n * (#f.inputs + 2), mean_error(function(seed)
+    local row = {
+      f.title,
+      n * (#f.inputs + 2),
+      mean_error(function(seed)
         return theirs[seed]
-      end) }
+      end),
+    }
     for position, method in ipairs { "saltelli", "saltelli", "azzini", "guided" } do
       row[#row + 1] = mean_error(function(seed)
-        local found = sobol(
-          f,
-          {
-            method = method,
-            n = method == "saltelli" and n or n // 2,
-            seed = seed,
-            scramblings = position == 1 and 1 or 8,
-          }
-        )
+        local found = sobol(f, {
+          method = method,
+          n = method == "saltelli" and n or n // 2,
+          seed = seed,
+          scramblings = position == 1 and 1 or 8,
+        })
         runs = found.runs
         return found
       end)

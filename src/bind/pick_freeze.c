@@ -36,11 +36,11 @@ static int push_estimates(lua_State *L, const sl_job *job) {
   const sl_freeze_job *self = (const sl_freeze_job *)job;
   if (self->rows_done == 0)
     return 0;
-  double mean, deviation;
-  sl_tally_moments(&self->tally, &mean, &deviation);
+  const sl_output_summary summary = sl_tally_summary(&self->tally);
   push_shares(L, self, NULL);
-  sl_set_number(L, "mean", mean);
-  sl_set_number(L, "deviation", deviation);
+  sl_set_number(L, "mean", summary.mean);
+  sl_set_number(L, "deviation", summary.deviation);
+  sl_set_number(L, "kurtosis", summary.kurtosis);
   sl_set_integer(L, "n", self->rows_done);
   sl_set_integer(L, "runs", self->runs_done);
   if (self->options.guide) {

@@ -200,6 +200,12 @@ t.test("a tolerance stops once every interval is that narrow", function()
   t.contains(tostring(sobol(ishigami, { method = "eff", tolerance = 1e-6, n = 999 })), "is still")
 end)
 
+t.test("a rare event is not taken for certainty", function()
+  local rare = fn.formula "floor(x1 * x2 * x3 + 0.1)"
+  t.contains(tostring(sobol(rare, { n = 1 << 14 })), "Few rows carry the variance")
+  t.between(sobol(rare, { tolerance = 0.2 }).n, 1 << 16, 1 << 20)
+end)
+
 t.test("a run can be stopped, and its memory does not grow with n", function()
   local found = sobol(ishigami, {
     method = "owen",

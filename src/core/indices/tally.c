@@ -8,15 +8,15 @@
 
 /* A batch's sums are: those of all its runs; those of each pick; those of each pair. Each set
    starts with its count. After the last batch come the totals. */
-enum { COUNT, LINEAR, QUADRATIC, SIMPLE_SUMS };
+enum { COUNT, LINEAR, QUADRATIC, QUARTIC, RUN_SUMS, PAIR_SUMS = QUARTIC };
 enum { PRODUCTS = LINEAR + SL_RUN_KINDS, PICK_SUMS = PRODUCTS + SL_RUN_KINDS * SL_RUN_KINDS };
 
 static size_t pick_offset(size_t pick) {
-  return SIMPLE_SUMS + pick * PICK_SUMS;
+  return RUN_SUMS + pick * PICK_SUMS;
 }
 
 static size_t pair_offset(const sl_tally *tally, size_t pair) {
-  return pick_offset(tally->picks) + pair * SIMPLE_SUMS;
+  return pick_offset(tally->picks) + pair * PAIR_SUMS;
 }
 
 static double *batch_sums(const sl_tally *tally, size_t batch) {
@@ -38,17 +38,19 @@ sl_status sl_tally_start(sl_tally *tally, const sl_estimator *estimator, size_t 
   return tally->sums ? SL_OK : sl_out_of_memory(error);
 }
 
-/* Adds the count, the sum and the sum of squares of the finite values. */
+/* Adds the count of the finite values, and their powers 1, 2 and 4. */
 SL_KERNEL(add_finite, (size_t count, const double *y, double *sums), (count, y, sums)) {
-  double finite = 0, linear = 0, quadratic = 0;
-#pragma omp simd reduction(+ : finite, linear, quadratic)
+  double finite = 0, linear = 0, quadratic = 0, quartic = 0;
+#pragma omp simd reduction(+ : finite, linear, quadratic, quartic)
   for (size_t i = 0; i < count; i++) {
     const bool usable = fabs(y[i]) < INFINITY;
     const double value = usable ? y[i] : 0;
     finite += usable ? 1 : 0;
     linear += value;
     quadratic += value * value;
+    quartic += (value * value) * (value * value);
   }
+  sums[QUARTIC] += quartic;
   sums[COUNT] += finite;
   sums[LINEAR] += linear;
   sums[QUADRATIC] += quadratic;
@@ -126,7 +128,7 @@ static void add_pairs(const addition *all, size_t batch, size_t count) {
   const sl_tally *tally = all->tally;
   double *sums = batch_sums(tally, batch) + pair_offset(tally, 0);
   for (size_t j = 0; j < tally->picks; j++)
-    for (size_t k = j + 1; k < tally->picks; k++, sums += SIMPLE_SUMS) {
+    for (size_t k = j + 1; k < tally->picks; k++, sums += PAIR_SUMS) {
       const pair_runs y = {runs_of(all, batch, SL_A, 0),  runs_of(all, batch, SL_B, 0),
                            runs_of(all, batch, SL_AB, j), runs_of(all, batch, SL_BA, j),
                            runs_of(all, batch, SL_AB, k), runs_of(all, batch, SL_BA, k)};
@@ -268,9 +270,9 @@ void sl_tally_shares(const sl_tally *tally, const sl_tally *baseline, double lev
   to_margins(tally->pairs, quantile, second);
 }
 
-void sl_tally_moments(const sl_tally *tally, double *mean, double *deviation) {
-  const double middle = centre(tally);
-  *mean = tally->shift + tally->unit * middle;
-  const double variance = mean_without(tally, tally->batches, 0, QUADRATIC) - middle * middle;
-  *deviation = tally->unit * sqrt(fmax(variance, 0));
+sl_output_summary sl_tally_summary(const sl_tally *tally) {
+  const double middle = centre(tally), square = mean_without(tally, tally->batches, 0, QUADRATIC);
+  return (sl_output_summary){tally->shift + tally->unit * middle,
+                             tally->unit * sqrt(fmax(square - middle * middle, 0)),
+                             mean_without(tally, tally->batches, 0, QUARTIC) / (square * square)};
 }

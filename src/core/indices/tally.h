@@ -41,7 +41,11 @@ typedef struct {
 void sl_tally_shares(const sl_tally *tally, const sl_tally *baseline, double level, sl_share *first,
                      sl_share *total, sl_share *second);
 
-/* The mean and the standard deviation of all the runs. */
-void sl_tally_moments(const sl_tally *tally, double *mean, double *deviation);
+/* Of all the runs. The kurtosis is about the shift, which is near the mean. */
+typedef struct {
+  double mean, deviation, kurtosis;
+} sl_output_summary;
+
+sl_output_summary sl_tally_summary(const sl_tally *tally);
 
 #endif
