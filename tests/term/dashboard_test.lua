@@ -234,6 +234,19 @@ t.test("without colour or Unicode it is plain, and names stay text", function()
   assert(ascii:expect(matching "finished.*fitted"):find("^[\n -~]*$"))
 end)
 
+t.test("a forest, categories and a small screen have every panel too", function()
+  local code = [[
+    local given = inputs{{"load", dist.normal(0, 1)}, {"alloy", dist.choice{"tin", "zinc"}}}
+    local f = fn.define{inputs = given, eval = function(x, a) return a == "tin" and x or 2 - x end}
+    watch{fn = f, models = {"forest", trees = 10}, to = 99, steps = 2, truth = false}]]
+  local term <close> = script(code, { width = 44, height = 14 })
+  term:expect("finished")
+  term:keys("6")
+  term:expect(matching "load × alloy 0%.%d")
+  term:keys("2", "o", "o", "PageDown", "4")
+  term:expect(matching "Effect of alloy.*tin +zinc")
+end)
+
 t.test("a table is analysed on growing subsets, with interval widths", function()
   local code = [[
     runs = fn.ishigami():sample(120, {seed = 1})

@@ -47,6 +47,7 @@ local function new(chosen)
   self.second_error, self.quick = "index error", {}
   for position, choice in ipairs(chosen.models) do
     local additive = choice.name == "mars" and (choice.options.degree or 1) == 1
+    self.first_only = self.first_only or additive
     self.contenders[position] =
       { label = settings.label(choice), choice = choice, additive = additive }
   end
@@ -178,7 +179,10 @@ end
 local function judge_estimator(self, n)
   local chosen, found = self.settings, {}
   local options = { method = chosen.estimator, n = 32, seed = 1, design = "random" }
-  self.runs_a_row = self.runs_a_row or public.sobol(self.fn, options).runs / options.n
+  if not self.runs_a_row then
+    local pilot = public.sobol(self.fn, options)
+    self.runs_a_row, self.first_only = pilot.runs / options.n, self.first_only or not pilot.total
+  end
   options.n = math.floor(n / self.runs_a_row)
   if chosen.design == "sobol" then
     options.design, options.scramblings = "sobol", 1
@@ -233,15 +237,17 @@ function Run:fit(contender, n)
   }
 end
 
----The index error of each replicate, once the truth is known.
+---The index error of each replicate, once the truth is known. If any contender lacks total indices,
+---all are judged on the first alone.
 ---@param contender Contender
 ---@param outcome Outcome
 ---@return Array?
 function Run:errors(contender, outcome)
   if self.truth and outcome.indices and not outcome.index_errors then
     local errors = {}
+    local options = { scaled = contender.additive, of = self.first_only and "first" or "both" }
     for position, found in ipairs(outcome.replicates) do
-      errors[position] = public.index_error(found, self.truth, { scaled = contender.additive })
+      errors[position] = public.index_error(found, self.truth, options)
     end
     outcome.index_errors = arrays.new(errors)
   end
