@@ -183,12 +183,13 @@ sl_page *sl_page_new(sl_page_format format, double width, double height, double 
   return sl_object_checked(page, error);
 }
 
+/* Cairo caches each font. Fontconfig links it by offsets, which LeakSanitizer cannot follow. */
 static void use_font(cairo_t *cairo, const sl_pen *pen) {
+  __lsan_disable();
   cairo_select_font_face(cairo, "DejaVu Sans", CAIRO_FONT_SLANT_NORMAL,
                          pen->attributes & SL_BOLD ? CAIRO_FONT_WEIGHT_BOLD
                                                    : CAIRO_FONT_WEIGHT_NORMAL);
   cairo_set_font_size(cairo, pen->size);
-  __lsan_disable(); /* Fontconfig loses a few bytes as it first reads its settings */
   cairo_get_scaled_font(cairo);
   __lsan_enable();
 }
