@@ -169,6 +169,13 @@ t.test("on a terminal, a picker asks which output", function()
   term:expect("Left out: y (another output)", { history = true })
 end)
 
+t.test("--live shows the dashboard, and then prints the result", function()
+  local term <close> = terminal.start(words(saved(runs()), "--live"))
+  term:expect("Residuals")
+  term:type("q")
+  term:expect("Rows:     256", { history = true })
+end)
+
 t.test("failed runs are dropped and counted, with a note if they cluster", function()
   local d = runs()
   local found = document(saved(d:with { y = d.c:gt(0.875):where(0 / 0, d.y) }))

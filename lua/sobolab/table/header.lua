@@ -21,7 +21,9 @@ do
   UNITS[unit] = true
 end
 
-local function is_unit(cell)
+---@param cell string
+---@return any
+function header.is_unit(cell)
   return UNITS[cell:lower()]
     or cell:find("^[[(].*[])]$")
     or cell:find("^%a%a?%a?[/*^]%w")
@@ -111,10 +113,10 @@ end
 
 -- Numbers among the names are steps of a series, and so rise; or else this is a row with a typo.
 local function has_plausible_numbers(record, shape)
-  local last = -math.huge
+  local last, is_brief = -math.huge, dialect.count(record, dialect.NUMBER) < 3
   for column in record.kinds:gmatch("()" .. dialect.NUMBER) do
     local value = bind.number(record[column], ".") or bind.number(record[column], ",")
-    if value <= last or record[column]:find("[.,]%d%d%d%d") then
+    if value <= last or is_brief and record[column]:find("[.,]%d%d%d%d") then
       return header.among_numbers(record, shape, "w") > 1
     end
     last = value
@@ -127,7 +129,7 @@ local function merit(record, shape)
   for column in record.kinds:gmatch("()w") do
     local cell = record[column]
     if shape.numeric[column] and not seen[cell] then
-      total = total + (is_unit(cell) and 0.4 or cell:find(":$") and 0.2 or 1)
+      total = total + (header.is_unit(cell) and 0.4 or cell:find(":$") and 0.2 or 1)
     end
     seen[cell] = true
   end

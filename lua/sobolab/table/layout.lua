@@ -63,15 +63,23 @@ local function is_plain_row(record, shape)
     and not dialect.is_comment(record, shape.separator)
 end
 
--- Units, types, or a rule under the header. A unit may be "1".
+-- Units, descriptions or a rule under the header, rather than a run that failed. A unit may be "1".
 local function is_annotation(record, shape)
   for column in record.kinds:gmatch("()" .. dialect.NUMBER) do
     if record[column] ~= "1" then
       return dialect.is_comment(record, shape.separator)
     end
   end
-  return header.among_numbers(record, shape, "w") > dialect.count(record, dialect.NUMBER) / 2
-    or not record.raw:find("%w")
+  local descriptions = {}
+  for column in record.kinds:gmatch("()w") do
+    if shape.numeric[column] and header.is_unit(record[column]) then
+      return true
+    end
+    descriptions[record[column]] = shape.numeric[column] or nil
+  end
+  local is_varied = next(descriptions, (next(descriptions)))
+    and not record.kinds:find(dialect.NUMBER)
+  return is_varied or not record.raw:find("%w") or filled(record) == 1 and shape.filled > 2
 end
 
 local function refuse_misfit(record, shape, name)
@@ -176,7 +184,7 @@ local function last_row(source, shape, first_line, notes)
       last_line = record.line - 1
       notes[#notes + 1] = ("Line %d, which starts %s, %s and was left out."):format(
         record.line,
-        check.show(record[record.kinds:find("[^e]")]),
+        text.safe(check.show(record[record.kinds:find("[^e]")])),
         reason
       )
     end

@@ -11,7 +11,7 @@ local outputs = {}
 
 local DETERMINED, WELL_EXPLAINED, EXPLAINED, BARELY_EXPLAINED = 0.99, 0.8, 0.3, 0.1
 local LUCK = 20 -- from n values, a held-out Q2 below LUCK / n can come by chance
-local SHORTLIST, MOST_TIED_PREDICTORS = 8, 12
+local SHORTLIST, MOST_PREDICTORS, MOST_TIED_PREDICTORS = 8, 30, 12
 
 -- Added to a column's held-out Q2. Near 1, each further nine of that counts too.
 local BONUS = {
@@ -75,12 +75,16 @@ end
 -- Columns whose sum is constant predict each other exactly, and that says nothing.
 local function question(sample, column, from)
   local total = sample.total_of[column]
-  return {
-    column = column,
-    from = columns.filter(from, function(other)
-      return other ~= column and not (total and sample.total_of[other] == total)
-    end),
-  }
+  from = columns.filter(from, function(other)
+    return other ~= column and not (total and sample.total_of[other] == total)
+  end)
+  if #from > MOST_PREDICTORS then
+    local strongest = sorted_by(from, function(other)
+      return -sample.links[column][other]
+    end)
+    from = table.move(strongest, 1, MOST_PREDICTORS, 1, {})
+  end
+  return { column = column, from = from }
 end
 
 local function all_positions(sample)
@@ -126,10 +130,10 @@ function outputs.likeliest(sample, allowed)
     if asked.q2 < DETERMINED and probe.largest_share(asked) > 0.97 then
       merit = merit + BONUS.one_partner
     end
-    -- It takes more than luck to displace the last column, or one that is named like an output.
+    -- It takes more than luck to displace a column at either end, or with an output's name.
     local least =
       math.max(BARELY_EXPLAINED, math.min(LUCK / sample.distinct[position], WELL_EXPLAINED))
-    if merit > most and (asked.q2 >= least or bonus(position) >= BONUS.last) then
+    if merit > most and (asked.q2 >= least or bonus(position) >= BONUS.first) then
       best, most = asked, merit
     end
   end

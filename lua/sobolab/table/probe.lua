@@ -16,7 +16,7 @@ local probe = {}
 probe.MOST_COLUMNS = 2000
 
 local FEWEST_ROWS, MOST_ROWS, FOLDS, ROWS_FOR_ONE_FOLD, FITS_AT_ONCE = 10, 1000, 4, 300, 64
-local FEW_ROWS, FEW_VALUES, MOST_LEVELS = 100, 8, 50
+local FEW_ROWS, FEW_VALUES, MOST_LEVELS, MOST_PARTS = 100, 8, 50, 40
 
 ---@class Probe columns are known by their positions in it
 ---@field names string[]
@@ -43,12 +43,16 @@ end
 
 -- Neighbouring columns whose sum is constant, up to rounding: fractions, or one category's dummies.
 local function find_totals(values)
-  local total_of, first = {}, 1
+  local total_of, first, heads, spreads = {}, 1, {}, {}
+  local spaced = arrays.steps(FEW_ROWS, 1, #values[1] / FEW_ROWS):floor():min(#values[1])
+  for position, column in ipairs(values) do
+    heads[position], spreads[position] = column:take(spaced), column:sd()
+  end
   while first < #values do
-    local sum, least = values[first], values[first]:sd()
-    for last = first + 1, values[first]:min() >= 0 and math.min(first + 40, #values) or 0 do
-      sum, least = sum + values[last], math.min(least, values[last]:sd())
-      if sum:sd() < 0.1 * least and values[last]:sd() > 0 then
+    local sum, least = heads[first], spreads[first]
+    for last = first + 1, values[first]:min() >= 0 and math.min(first + MOST_PARTS, #values) or 0 do
+      sum, least = sum + heads[last], math.min(least, spreads[last])
+      if sum:max() - sum:min() < 0.3 * least then
         for member = first, last do
           total_of[member] = last
         end
@@ -56,6 +60,7 @@ local function find_totals(values)
       end
     end
     first = (total_of[first] or first) + 1
+    job.checkpoint()
   end
   return total_of
 end
@@ -74,6 +79,7 @@ function probe.new(runs, names)
   local self = { names = names, values = {}, ranks = {}, predictors = {}, is_setting = {} }
   self.rows, self.distinct = #sample, {}
   for position, column in ipairs(sample.columns) do
+    job.checkpoint()
     local levels = column:levels()
     self.values[position] = levels and codes(column) or column
     self.ranks[position] = self.values[position]:ranks()

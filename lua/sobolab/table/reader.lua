@@ -89,7 +89,8 @@ local function without_slips(column, name, notes)
         and ("%s as %s"):format(check.show(level), check.show(levels[meant]))
       or nil
   end
-  notes[#notes + 1] = slips[1] and ("Column %s: read %s."):format(name, text.join(slips, 3))
+  notes[#notes + 1] = slips[1]
+    and text.safe(("Column %s: read %s."):format(name, text.join(slips, 3)))
   return slips[1] and arrays.recode(column, codes, kept) or column
 end
 
