@@ -187,6 +187,18 @@ t.test("constant outputs, constant inputs and single rows are fitted", function(
   end
 end)
 
+t.test("outputs that differ in their last digit are told apart", function()
+  for _, n in ipairs { 40, 400 } do
+    local x, y = range(1, n), {}
+    for row = 1, n do
+      y[row] = row == 1 and 0 or row > 0.9 * n and 0.1 + 0.2 or 0.3
+    end
+    local flat =
+      kind.export(fit.forest(data.new({ x = x, y = y }, { y = "y", x = "x" }), { trees = 50 }))
+    t.near(flat.values:filter(flat.values:gt(5)):median(), 0.9 * n + 0.5, 1)
+  end
+end)
+
 t.test("bad options and too many categories are refused", function()
   local runs = fn.ishigami():sample(20)
   t.raises("mtry must be a whole number from 1 to 3", fit.forest, runs, { mtry = 4 })

@@ -37,7 +37,7 @@ SL_KERNEL(mark_unknown,
 #pragma omp simd
     for (size_t row = 0; row < count; row++) {
       const double sum = sums[row];
-      sums[row] = (x[row] >= low) & (x[row] <= high) ? sum : NAN;
+      sums[row] = ((x[row] >= low) & (x[row] <= high)) ? sum : NAN;
     }
   }
 }

@@ -8,6 +8,12 @@ enum { LANES = 8 };
 typedef int32_t int_lanes __attribute__((vector_size(4 * LANES), may_alias));
 typedef float float_lanes __attribute__((vector_size(4 * LANES)));
 
+/* The bits of positive floats order as the floats do, and compilers vectorise their maximum. */
+typedef union {
+  float value;
+  int32_t bits;
+} float_bits;
+
 #define AS_FLOATS(lanes) __builtin_convertvector(lanes, float_lanes)
 
 /* -1 where a < b, else 0. GCC would compare lane by lane on a processor with narrower vectors. */
@@ -25,7 +31,7 @@ sl_splitter sl_splitter_new(const sl_ranked *ranked, const sl_tree_layout *layou
                                 .sorted = SL_ALLOC(pool, uint32_t *, ranked->inputs),
                                 .tallies = SL_ALLOC(pool, int64_t, rows),
                                 .lefts = SL_ALLOC(pool, int64_t, rows + 1),
-                                .gains = SL_ALLOC(pool, float, rows),
+                                .gains = SL_ALLOC(pool, int32_t, rows),
                                 .small_ranks = SL_ALLOC(pool, int32_t, mtry * SL_SMALL_ROWS),
                                 .level_tallies = SL_ALLOC(pool, int64_t, levels),
                                 .level_order = SL_ALLOC(pool, long, levels)};
@@ -75,16 +81,17 @@ SL_INLINE int64_t tally_rows(const sl_splitter *splitter, sl_node node, double m
 SL_INLINE void try_cuts(const sl_splitter *splitter, size_t count, int64_t all, uint32_t draw,
                         sl_split *best) {
   const int64_t *lefts = splitter->lefts;
-  float *gains = splitter->gains, most = 0;
-#pragma omp simd reduction(max : most)
+  int32_t *gains = splitter->gains, most_bits = 0;
+#pragma omp simd reduction(max : most_bits)
   for (size_t cut = 0; cut < count; cut++) {
-    const float gain = gains[cut] = gain_of(lefts[cut], all);
-    most = gain > most ? gain : most;
+    const int32_t bits = gains[cut] = (float_bits){gain_of(lefts[cut], all)}.bits;
+    most_bits = bits > most_bits ? bits : most_bits;
   }
+  const float most = (float_bits){.bits = most_bits}.value;
   if (!beats((sl_split){.gain = most, .draw = draw}, *best))
     return;
   size_t cut = 0;
-  while (gains[cut] != most)
+  while (gains[cut] != most_bits)
     cut++;
   *best = (sl_split){.gain = most,
                      .draw = draw,
@@ -189,7 +196,7 @@ SL_INLINE sl_split best_small_split(const sl_splitter *splitter, sl_node node, i
   }
   uint64_t best = 0; /* the gain's bits, then the draw and the row, so that the greatest wins */
   for (uint32_t first = 0; first < count; first += LANES) {
-    int_lanes gains = {0}, draws = {0}; /* the bits of positive floats order as the floats do */
+    int_lanes gains = {0}, draws = {0};
     for (int32_t draw = 0; draw < (int32_t)mtry; draw++) {
       if (sl_tree_levels(splitter->layout, splitter->drawn[draw] + 1) > 0)
         continue;
@@ -211,10 +218,10 @@ SL_INLINE sl_split best_small_split(const sl_splitter *splitter, sl_node node, i
       best = entry > best ? entry : best;
     }
   }
-  const uint32_t bits = (uint32_t)(best >> 32), place = ~(uint32_t)best;
-  sl_split split = {.draw = place / SL_SMALL_ROWS, .last_rank = splitter->small_ranks[place]};
-  memcpy(&split.gain, &bits, sizeof bits);
-  return split;
+  const uint32_t place = ~(uint32_t)best;
+  return (sl_split){.gain = (float_bits){.bits = (int32_t)(best >> 32)}.value,
+                    .draw = place / SL_SMALL_ROWS,
+                    .last_rank = splitter->small_ranks[place]};
 }
 
 static int32_t rank_at_weight(const sl_splitter *splitter, sl_node node, size_t input,
@@ -228,7 +235,8 @@ static int32_t rank_at_weight(const sl_splitter *splitter, sl_node node, size_t 
 SL_KERNEL(search, (sl_splitter * splitter, sl_node node, double mean, sl_split *best),
           (splitter, node, mean, best)) {
   const bool small = sl_node_is_small(node);
-  const int64_t all = tally_rows(splitter, node, mean, small ? 0x1p23 : 0x1p31);
+  /* There is room even if rounding of the mean leaves all deviations on one side. */
+  const int64_t all = tally_rows(splitter, node, mean, small ? 0x1p22 : 0x1p30);
   if (all == 0)
     return;
   if (small)

@@ -38,7 +38,7 @@ typedef struct {
 
   int64_t *tallies; /* of each row */
   int64_t *lefts;   /* of the rows left of each possible cut */
-  float *gains;
+  int32_t *gains;   /* as bits */
   int32_t *small_ranks;
   int64_t *level_tallies;
   long *level_order;
