@@ -12,13 +12,7 @@ static void push_axis(lua_State *L, const sl_gp_axis *axis) {
     return;
   sl_set_numbers(L, "mixture", 4,
                  (double[]){mixture.matern1, mixture.matern3, mixture.matern5, mixture.smooth});
-  /* Near its centre the smooth kernel is exp(-r^2 / 6). */
-  double slope;
-  const double middle =
-      axis->scale.pivot +
-      axis->scale.width * (axis->scale.curved ? sinh(axis->scale.centre) : axis->scale.centre);
-  sl_scale_slopes(&axis->scale, 1, &middle, &slope);
-  sl_set_number(L, "length_scale", sqrt(3) / (slope * exp(axis->traits[SL_RATE])));
+  sl_set_number(L, "length_scale", sl_gp_axis_length(axis));
 }
 
 static int push_fit(lua_State *L, const sl_job *job) {

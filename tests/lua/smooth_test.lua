@@ -228,6 +228,27 @@ t.test("chaos: a polynomial is recovered term for term, even with no main effect
   expect(m, { 0, 0, 0.75 }, { 0.25, 0.25, 0.75 }, 1e-4)
 end)
 
+t.test("chaos: it finds a pure three-way interaction", function()
+  local f = fn.formula("(2 * x1 - 1) * (2 * x2 - 1) * (2 * x3 - 1) + 0 * x4 + 0 * x5")
+  expect(fit.chaos(f:sample(100, { seed = 1 })), { 0, 0, 0, 0, 0 }, { 1, 1, 1, 0, 0 }, 1e-6)
+end)
+
+t.test("chaos: high degrees do not run away in a long tail", function()
+  local f =
+    fn.formula("sin(a) + b", { inputs = inputs { { "a", dist.lognormal(0, 0.6) }, PAIR[2] } })
+  for seed = 1, 5 do
+    expect(fit.chaos(f:sample(1000, { seed = seed })), f:truth().first, f:truth().total, 0.03)
+  end
+end)
+
+t.test("gp: it tells fast variation from noise", function()
+  local f = fn.formula("sin(20 * x1) * x2 + x3")
+  local runs = training.check(f:sample(150, { seed = 1 }), "test")
+  expect(fit.gp(runs), f:truth().first, f:truth().total, 0.005)
+  local noise = inputs({ { "e", dist.normal(0, 1) } }):sample(150, { seed = 9 }).e
+  t.between(exact.indices(fit.gp(training.new(runs.inputs, runs.x, noise))).variance, 0, 0.1)
+end)
+
 t.test("chaos: degree and max_terms are limits", function()
   local runs = fn.ishigami():sample(200, { seed = 1 })
   t.equal(fit.chaos(runs, { degree = 4 }).degree, 4)

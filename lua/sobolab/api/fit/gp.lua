@@ -1,9 +1,9 @@
 local surrogate = require "sobolab.surrogate"
 
----Fits a Gaussian process with a product kernel. It learns the noise and, for each input, a length
----scale, a smoothness, a warp, and how much the input interacts; it drops those that do nothing.
----The model has `length_scales`, `smoothness`, `noise`, `terms` and, up to 2,000 distinct rows,
----the leave-one-out predictions `loo`.
+---Fits a Gaussian process. It learns the noise, which inputs interact and, for each input, a length
+---scale, a smoothness and a warp; it drops those that do nothing. The model has `length_scales`,
+---`smoothness`, `noise`, `parts` (the groups of inputs whose functions add up to it) and, up to
+---2,000 distinct rows, the leave-one-out predictions `loo`.
 ---`effort`, from 0.01 to 1, shortens the search and the rows that it uses (1).
 ---`seed` picks the rows on which the search begins.
 ---@param runs Table

@@ -7,18 +7,22 @@
 #include <string.h>
 
 enum {
-  FIRST_DEGREES = 6,
-  FEW_DEGREES = 3,
-  DEGREE_STRIDE = 3,
+  FIRST_DEGREES = 6, /* tried for an input that is not yet in use */
+  FEW_DEGREES = 3,   /* likewise, among many inputs */
   MANY_INPUTS = 50,
+  DEGREE_STRIDE = 3,
+  FAR_STRIDE = 14,
   MOST_LONE_STEMS = 300,
-  SURPLUS = 6
+  SURPLUS = 10 /* how many are ranked by score, for each that is kept by score and bar */
 };
 
-#define LEAST_BAR 2.2
-#define GAP_BAR 2.5
-#define ORPHAN_BAR 7
-#define NEW_INPUT_BAR 1.5
+/* The bar of a term, and what is added for each further input, for a gap of one degree below it in
+   an input, for a wider gap, and per log of the unused inputs if it brings one in. */
+static const double LEAST_BAR = 2.2, INPUT_BAR = 1, GAP_BAR = 2.5, ORPHAN_BAR = 7,
+                    NEW_INPUT_BAR = 1.5;
+
+/* A stand-in for the bar, per input and degree, that is cheap enough for every cell of the grid. */
+static const double SURPRISE = 0.3;
 
 static bool is_categorical(const sl_chaos_space *space, size_t input) {
   return space->runs->data->inputs->laws[input]->level_count > 0;
@@ -50,7 +54,7 @@ static double bar_of(const sl_chaos_space *space, const sl_expansion *fit, const
     bar +=
         degree > 1 && holds_with(fit, term, (sl_power){input, degree - 2}) ? GAP_BAR : ORPHAN_BAR;
   }
-  return bar + 1 * ((double)term->length - 1);
+  return bar + INPUT_BAR * ((double)term->length - 1);
 }
 
 sl_status sl_term_bars(const sl_chaos_space *space, const sl_expansion *fit, size_t count,
@@ -78,24 +82,42 @@ typedef struct {
   sl_power *factors;
 } grid;
 
-/* The stems are the terms, the terms less one input, and the lone inputs, which find interactions
-   that have no main effects. The factors reach a few degrees past those in use. */
-static grid lay_grid(const sl_chaos_space *space, const sl_expansion *fit, sl_pool *pool) {
+static bool has_factor(const sl_chaos_space *space, sl_power power) {
+  return space->bases[power.input] && power.degree <= space->bases[power.input]->factor_count;
+}
+
+/* These find interactions that have no main effects. */
+static void add_lone_stems(const sl_chaos_space *space, bool far, grid *all) {
+  for (uint32_t degree = 1; degree <= (far ? FIRST_DEGREES : 1); degree++)
+    for (uint32_t input = 0; input < space->width && all->stem_count < MOST_LONE_STEMS; input++)
+      if (has_factor(space, (sl_power){input, degree}))
+        all->stems[all->stem_count++] = (sl_chaos_term){1, {{input, degree}}};
+  for (uint32_t second = 1; far && second < space->width; second++)
+    for (uint32_t first = 0; first < second && all->stem_count < MOST_LONE_STEMS; first++)
+      if (has_factor(space, (sl_power){first, 1}) && has_factor(space, (sl_power){second, 1}))
+        all->stems[all->stem_count++] = (sl_chaos_term){2, {{first, 1}, {second, 1}}};
+}
+
+/* The stems are the terms, the terms less one input, and some lone ones. The factors reach a few
+   degrees past those in use. */
+static grid lay_grid(const sl_chaos_space *space, const sl_expansion *fit, bool far,
+                     sl_pool *pool) {
   const size_t *used = sl_factor_starts(space, fit->count, fit->terms, pool);
-  grid all = {
-      .stems = SL_ALLOC(pool, sl_chaos_term, fit->count * (SL_LONGEST_TERM + 1) + MOST_LONE_STEMS),
-      .starts = SL_ALLOC(pool, size_t, space->width + 1)};
+  const size_t room = fit->count * (SL_LONGEST_TERM + 1) + MOST_LONE_STEMS;
+  grid all = {.stems = SL_ALLOC(pool, sl_chaos_term, room),
+              .starts = SL_ALLOC(pool, size_t, space->width + 1)};
   if (pool->failed)
     return all;
-  const size_t least = space->width > MANY_INPUTS ? FEW_DEGREES : FIRST_DEGREES;
+  const bool many = space->width > MANY_INPUTS;
   for (uint32_t input = 0; input < space->width; input++) {
+    const size_t degree = used[input + 1] - used[input];
+    const size_t stride = far && (degree > 0 || !many) ? FAR_STRIDE : DEGREE_STRIDE;
     size_t reach = space->bases[input] ? space->bases[input]->factor_count : 0;
     if (!is_categorical(space, input))
-      reach = sl_min(reach, sl_max(used[input + 1] - used[input] + DEGREE_STRIDE, least));
+      reach = sl_min(reach, sl_max(degree + stride, many ? FEW_DEGREES : FIRST_DEGREES));
     all.starts[input + 1] = all.factor_count += reach;
-    if (reach > 0 && all.stem_count < MOST_LONE_STEMS)
-      all.stems[all.stem_count++] = (sl_chaos_term){1, {{input, 1}}};
   }
+  add_lone_stems(space, far, &all);
   for (const sl_chaos_term *term = fit->terms; term < fit->terms + fit->count; term++) {
     if (term->length < SL_LONGEST_TERM)
       all.stems[all.stem_count++] = *term;
@@ -114,7 +136,7 @@ static grid lay_grid(const sl_chaos_space *space, const sl_expansion *fit, sl_po
 typedef struct {
   const sl_chaos_space *space;
   const sl_expansion *fit;
-  size_t degree;
+  sl_quest quest;
   grid grid;
   double *scores; /* for each cell of the grid */
   size_t room, count;
@@ -129,7 +151,6 @@ static sl_status take_best_scores(shortlist *list, sl_pool *scratch, sl_error *e
            *order = SL_ALLOC(scratch, uint32_t, cells);
   if (scratch->failed)
     return sl_out_of_memory(error);
-  /* A short, low stem is the likelier, whatever is found of its relatives later. */
   size_t count = 0;
   for (size_t stem = 0, cell = 0; stem < all->stem_count; stem++)
     for (size_t factor = 0; factor < all->factor_count; factor++, cell++) {
@@ -137,10 +158,9 @@ static sl_status take_best_scores(shortlist *list, sl_pool *scratch, sl_error *e
       if (sl_term_degree(&all->stems[stem], power.input) > 0)
         continue;
       const double surprise =
-          1 + 0.3 * (all->stems[stem].length +
-                     (is_categorical(list->space, power.input) ? 1 : power.degree));
-      list->scores[count] = -(float)(list->scores[cell] * list->scores[cell] / surprise);
-      list->scores[count] = list->scores[count];
+          1 + SURPRISE * (all->stems[stem].length +
+                          (is_categorical(list->space, power.input) ? 1 : power.degree));
+      list->scores[count] = -list->scores[cell] * list->scores[cell] / surprise;
       cell_of[count++] = (uint32_t)cell;
     }
   if (sl_order(count, list->scores, order, error) != SL_OK)
@@ -149,7 +169,7 @@ static sl_status take_best_scores(shortlist *list, sl_pool *scratch, sl_error *e
     const size_t cell = cell_of[order[rank]];
     const sl_chaos_term term =
         sl_term_with(&all->stems[cell / all->factor_count], all->factors[cell % all->factor_count]);
-    if (total_degree(list->space, &term) > list->degree ||
+    if (total_degree(list->space, &term) > list->quest.degree ||
         sl_terms_hold(list->fit->count, list->fit->terms, &term))
       continue;
     list->terms[list->count] = term;
@@ -158,9 +178,9 @@ static sl_status take_best_scores(shortlist *list, sl_pool *scratch, sl_error *e
   return SL_OK;
 }
 
-static sl_status fill_shortlist(shortlist *list, const double *residuals, size_t *count,
-                                sl_chaos_term *candidates, sl_pool *scratch, sl_error *error) {
-  const grid all = list->grid = lay_grid(list->space, list->fit, scratch);
+static sl_status fill_shortlist(shortlist *list, size_t *count, sl_chaos_term *candidates,
+                                sl_pool *scratch, sl_error *error) {
+  const grid all = list->grid = lay_grid(list->space, list->fit, list->quest.far, scratch);
   list->scores = SL_ALLOC(scratch, double, all.stem_count *all.factor_count);
   list->terms = SL_ALLOC(scratch, sl_chaos_term, list->room);
   list->merits = SL_ALLOC(scratch, double, list->room);
@@ -168,8 +188,8 @@ static sl_status fill_shortlist(shortlist *list, const double *residuals, size_t
   uint32_t *order = SL_ALLOC(scratch, uint32_t, list->room);
   if (scratch->failed)
     return sl_out_of_memory(error);
-  if (sl_score_products(list->space, all.stem_count, all.stems, all.starts, residuals, list->scores,
-                        error) != SL_OK ||
+  if (sl_score_products(list->space, all.stem_count, all.stems, all.starts, list->quest.residuals,
+                        list->scores, error) != SL_OK ||
       take_best_scores(list, scratch, error) != SL_OK ||
       sl_term_bars(list->space, list->fit, list->count, list->terms, bars, error) != SL_OK)
     return error->status;
@@ -189,12 +209,11 @@ static sl_status fill_shortlist(shortlist *list, const double *residuals, size_t
   return SL_OK;
 }
 
-sl_status sl_find_candidates(const sl_chaos_space *space, const sl_expansion *fit,
-                             const double *residuals, size_t degree, size_t *count,
-                             sl_chaos_term *candidates, sl_error *error) {
-  shortlist list = {.space = space, .fit = fit, .degree = degree, .room = 10 * *count};
+sl_status sl_find_candidates(const sl_chaos_space *space, const sl_expansion *fit, sl_quest quest,
+                             size_t *count, sl_chaos_term *candidates, sl_error *error) {
+  shortlist list = {.space = space, .fit = fit, .quest = quest, .room = SURPLUS * *count};
   sl_pool scratch = {0};
-  const sl_status status = fill_shortlist(&list, residuals, count, candidates, &scratch, error);
+  const sl_status status = fill_shortlist(&list, count, candidates, &scratch, error);
   sl_pool_free(&scratch);
   return status;
 }

@@ -10,10 +10,15 @@
 sl_status sl_term_bars(const sl_chaos_space *space, const sl_expansion *fit, size_t count,
                        const sl_chaos_term *terms, double *bars, sl_error *error);
 
-/* Writes the candidates of total degree up to `degree` that match the residuals best. `*count` is
-   the room for them, and then their number. */
-sl_status sl_find_candidates(const sl_chaos_space *space, const sl_expansion *fit,
-                             const double *residuals, size_t degree, size_t *count,
-                             sl_chaos_term *candidates, sl_error *error);
+typedef struct {
+  const double *residuals; /* weighted */
+  size_t degree;           /* the highest total degree */
+  bool far;                /* whether to look well beyond the terms in use */
+} sl_quest;
+
+/* Writes the candidates that match the residuals best. `*count` is the room for them, and then
+   their number. */
+sl_status sl_find_candidates(const sl_chaos_space *space, const sl_expansion *fit, sl_quest quest,
+                             size_t *count, sl_chaos_term *candidates, sl_error *error);
 
 #endif

@@ -12,9 +12,11 @@
 #include <math.h>
 #include <string.h>
 
-enum { FIRST_ROWS = 2000, MOST_ROWS = 32000, USUAL_TERMS = 400, MOST_STEPS = 40, PATIENCE = 3 };
+enum { FIRST_ROWS = 2000, MOST_ROWS = 32000, USUAL_TERMS = 400, MOST_STEPS = 25, PATIENCE = 3 };
+enum { FEW_CANDIDATES = 80, FEW_TERMS = 12 };
 
-static const double GOOD_ENOUGH = 1e-10;
+/* An error that ends the search, and the share of the error that a step must remove to count. */
+static const double GOOD_ENOUGH = 1e-10, SMALL_GAIN = 0.005;
 static const double MOST_LOO_WORK = 2e10; /* runs * terms^2 */
 
 typedef struct {
@@ -96,9 +98,9 @@ static sl_status judge(chaos_job *self, sl_error *error) {
     return error->status;
   const double loo_error = corrected_error(self);
   const double cost =
-      (double)self->space->rows * log(fmax(loo_error, 1e-20)) + 1 * (double)self->fit.count;
+      (double)self->space->rows * log(fmax(loo_error, 1e-20)) + (double)self->fit.count;
   self->stalled =
-      cost < self->own_best_cost - 0.005 * (double)self->space->rows ? 0 : self->stalled + 1;
+      cost < self->own_best_cost - SMALL_GAIN * (double)self->space->rows ? 0 : self->stalled + 1;
   self->own_best_cost = fmin(self->own_best_cost, cost);
   if (!(cost < self->best_cost))
     return SL_OK;
@@ -144,20 +146,18 @@ static sl_status end_search(chaos_job *self, sl_error *error) {
 static sl_status grow(chaos_job *self, sl_pool *scratch, sl_error *error) {
   const sl_chaos_space *space = self->space;
   const size_t starting = self->fit.count, rows = space->rows;
-  size_t added = (size_t)(80 + 0.6 * (double)starting);
+  size_t added = FEW_CANDIDATES + 3 * starting / 5;
   sl_chaos_term *terms = SL_ALLOC(scratch, sl_chaos_term, starting + added);
   double *bars = SL_ALLOC(scratch, double, starting + added);
   if (scratch->failed)
     return sl_out_of_memory(error);
   memcpy(terms, self->fit.terms, starting * sizeof *terms);
-  if (sl_find_candidates(space, &self->fit, self->residuals, self->options.degree, &added,
-                         terms + starting, error) != SL_OK ||
+  const sl_quest quest = {self->residuals, self->options.degree, .far = self->stalled > 0};
+  if (sl_find_candidates(space, &self->fit, quest, &added, terms + starting, error) != SL_OK ||
       sl_term_bars(space, &self->fit, starting + added, terms, bars, error) != SL_OK)
     return error->status;
-  /* A search that has stalled lowers its bars, in case terms help only together. */
-  sl_vector_affine(starting + added, 0, pow(1, (double)self->stalled), bars, bars);
-  const size_t most = sl_min(starting + 4 + (size_t)(0.4 * starting),
-                             sl_min(self->most_terms, sl_max(rows / 2, sl_min(rows, 12))));
+  const size_t supported = sl_max(rows / 2, sl_min(rows, FEW_TERMS));
+  const size_t most = sl_min(4 + 7 * starting / 5, sl_min(self->most_terms, supported));
   return sl_choose_terms(space, &(sl_stepwise){starting + added, starting, terms, bars, most},
                          &self->fit, error);
 }
@@ -165,8 +165,8 @@ static sl_status grow(chaos_job *self, sl_pool *scratch, sl_error *error) {
 static sl_status search(sl_job *job, sl_error *error) {
   chaos_job *self = (chaos_job *)job;
   const double effort = sqrt(self->options.effort);
-  if ((double)self->stalled >= 3 * effort || (double)self->steps++ >= 25 * fmax(effort, 0.4) ||
-      self->result.error < GOOD_ENOUGH)
+  if ((double)self->stalled >= fmax(PATIENCE * effort, 2) ||
+      (double)self->steps++ >= MOST_STEPS * fmax(effort, 0.4) || self->result.error < GOOD_ENOUGH)
     return end_search(self, error);
   sl_pool scratch = {0};
   const sl_status status = grow(self, &scratch, error);
@@ -198,10 +198,10 @@ static sl_status prepare(sl_job *job, sl_error *error) {
       sl_chaos_space_of(&self->runs, highest_degree(options), !options->known || options->curved,
                         job, pool, self->spaces, error) != SL_OK)
     return error->status;
-  const size_t most = self->most_terms = options->known ? options->known_count + 1
-                                         : options->most_terms
-                                             ? options->most_terms
-                                             : (size_t)(400 * fmax(sqrt(options->effort), 0.1));
+  const size_t most = self->most_terms =
+      options->known        ? options->known_count + 1
+      : options->most_terms ? options->most_terms
+                            : (size_t)(USUAL_TERMS * fmax(sqrt(options->effort), 0.1));
   self->fit = (sl_expansion){0, SL_ALLOC(pool, sl_chaos_term, most), SL_ALLOC(pool, double, most),
                              SL_ALLOC(pool, double, most *most)};
   self->best.terms = SL_ALLOC(pool, sl_chaos_term, most);

@@ -5,9 +5,10 @@
 
 #include <math.h>
 
-enum { PROBES = 24 };
+enum { PROBES = 24, SAFE_DEGREE = 2 };
 
-#define SLACK 2
+/* Beyond the data, E[f^2 | x] may be this many times what a straight line would give. */
+static const double SLACK = 2;
 
 /* The fit as a function of one input. Terms that differ in that input alone share a stem. */
 typedef struct {
@@ -47,7 +48,7 @@ static double reach(const profile *own, double edge, double end) {
   for (size_t probe = 1; probe <= PROBES && edge != end; probe++) {
     const double share = (double)probe / PROBES, x = edge + share * share * (end - edge);
     const double growth = fmax((x - own->median) / (edge - own->median), 1);
-    if (mean_square(own, x) > most * pow(growth, 2))
+    if (mean_square(own, x) > most * growth * growth)
       return reached;
     reached = x;
   }
@@ -59,7 +60,7 @@ static sl_basis *trusted_polynomials(const sl_chaos_space *space, const sl_expan
   const sl_extent data = space->runs->extents[input];
   const double median = sl_dist_quantile(space->runs->data->inputs->laws[input], 0.5);
   sl_scale scale = *sl_polynomial_scale(space->bases[input]);
-  if (degree <= 2)
+  if (degree <= SAFE_DEGREE)
     return sl_polynomials_up_to(space->bases[input], degree, &scale, error);
   sl_pool scratch = {0};
   const profile own = {fit,

@@ -8,8 +8,10 @@
 #include <math.h>
 
 /* What is left of a term, against its variance under the inputs' law, before it may enter. */
-static const double LEAST_TO_KEEP = 1e-7;
-#define LEAST_TO_ENTER 0.05
+static const double LEAST_TO_KEEP = 1e-7, LEAST_TO_ENTER = 0.05;
+
+/* A term leaves only when well under its bar, so that none goes in and out for ever. */
+static const double LEAVING_MERIT = 0.8;
 static const double EXACT = 1e-13; /* a residual variance that is all rounding */
 
 typedef struct {
@@ -57,13 +59,14 @@ static double merit(const tableau *all, size_t k, double bar) {
   if (!all->inside[k] && !(seen > LEAST_TO_ENTER))
     return 0;
   const double variance = fmax(*entry(all, y, y), EXACT * all->weight) / freedom;
-  return moment * moment / (pivot * variance * (bar + (seen < 1 ? 2 * (1 / sqrt(seen) - 1) : 0)));
+  const double surcharge = seen < 1 ? 2 * (1 / sqrt(seen) - 1) : 0;
+  return moment * moment / (pivot * variance * (bar + surcharge));
 }
 
 /* The best term outside, or the worst inside, if its merit says that it should move; else 0. */
 static size_t next_move(const tableau *all, const double *bars, bool inside) {
   size_t found = 0;
-  double extreme = inside ? 0.8 : 1;
+  double extreme = inside ? LEAVING_MERIT : 1;
   for (size_t k = 1; k + 1 < all->size; k++) {
     if (all->inside[k] != inside)
       continue;

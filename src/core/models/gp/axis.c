@@ -19,8 +19,15 @@ sl_mixture sl_gp_axis_mixture(const sl_gp_axis *axis) {
   return (sl_mixture){1 / total, smooth / total, matern5 / total, matern3 / total, matern1 / total};
 }
 
-/* The shapes of the bends are cos(pi u / 2), sin(pi u) / 2, cos(pi u) / 2 and so on. On a curved
-   scale the first is instead what would make it straight again. */
+/* Near 0 the smooth kernel is exp(-r^2 / 6). */
+double sl_gp_axis_length(const sl_gp_axis *axis) {
+  const sl_scale *scale = &axis->scale;
+  const double unit = scale->width * scale->spread * (scale->curved ? cosh(scale->centre) : 1);
+  return sqrt(3) * unit / exp(axis->traits[SL_RATE]);
+}
+
+/* The shape of bend b is cos(f u + b pi / 2) / f, with this frequency f. On a curved scale the
+   first is instead what would make the scale straight again. */
 static double frequency(size_t bend) {
   return M_PI / 2 * (double)(bend + 1);
 }

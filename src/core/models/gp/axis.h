@@ -40,6 +40,9 @@ typedef struct {
 
 sl_mixture sl_gp_axis_mixture(const sl_gp_axis *axis);
 
+/* The length scale of the smooth kernel, in the input's units, at the middle of its scale. */
+double sl_gp_axis_length(const sl_gp_axis *axis);
+
 /* Values of an input, made ready for the kernel: SL_PLACE_ROWS rows, `stride` apart. */
 enum { SL_WARPED, SL_GROWTH, SL_DECAY, SL_FIRST_SHAPE, SL_PLACE_ROWS = SL_FIRST_SHAPE + SL_BENDS };
 typedef struct {

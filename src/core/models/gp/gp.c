@@ -17,7 +17,8 @@ enum {
   MOST_AXES = 400
 };
 
-#define MOST_ROUNDING 8e-6
+static const double MOST_ROUNDING = 8e-6, FIRST_NOISE = 0.3, LEAST_NUGGET = 1e-11;
+static const double CENTRES_A_FREEDOM = 6;
 static const double MOST_INDUCING_WORK = 2e11; /* runs * centres^2 */
 
 typedef struct {
@@ -91,7 +92,7 @@ static sl_status choose_centres(sl_job *job, sl_error *error) {
   if (sl_condition_stably(&self->process, SL_MOST_SEARCHED, INFINITY, &self->fit, error) != SL_OK)
     return error->status;
   note_noise(self);
-  const double wanted = 6 * sl_posterior_freedom(&self->process, &self->fit);
+  const double wanted = CENTRES_A_FREEDOM * sl_posterior_freedom(&self->process, &self->fit);
   const double centres = fmax(fmin(wanted, MOST_CENTRES * sqrt(self->options.effort)), FEW_CENTRES);
   if (sl_condition(&self->process, (size_t)centres, &self->fit, error) != SL_OK)
     return error->status;
@@ -125,7 +126,7 @@ static sl_gp_axis *add_axis(gp_job *self, size_t input) {
   *axis = (sl_gp_axis){.input = input, .categorical = law->level_count > 0};
   axis->learnt = axis->categorical ? SL_RATE : SL_MATERN5;
   if (!axis->categorical)
-    axis->scale = sl_scale_of(law, self->runs.count, extent.least, extent.most, 1);
+    axis->scale = sl_scale_of(law, self->runs.count, extent.least, extent.most, true);
   return axis;
 }
 
@@ -164,8 +165,8 @@ static sl_status prepare(sl_job *job, sl_error *error) {
   const size_t count = self->runs.count;
   const size_t room = options->fixed ? self->earlier.axis_count : sl_learning_room(screening.count);
   self->process = (sl_process){.axes = SL_ALLOC(pool, sl_gp_axis, room),
-                               .noise = options->earlier ? self->earlier.noise : log(0.02),
-                               .least_nugget = 1e-11};
+                               .noise = options->earlier ? self->earlier.noise : log(FIRST_NOISE),
+                               .least_nugget = LEAST_NUGGET};
   self->fit =
       sl_posterior_room(&self->runs, count <= MOST_EXACT ? count : MOST_CENTRES, room, job, pool);
   if (pool->failed)

@@ -1,6 +1,6 @@
 /* Learning a process in stages, since a step costs the cube of the runs that it uses: first a
-   product kernel on a few runs and then on more; then its splits into sums; and last the best of
-   those on the most runs. */
+   product kernel on a few runs, from a second start if it fits badly, and then on more runs; then
+   its splits into sums; and last the best of those on the most runs. */
 #ifndef SL_GP_LEARN_H
 #define SL_GP_LEARN_H
 
@@ -9,7 +9,14 @@
 
 enum { SL_MOST_SEARCHED = 1000 };
 
-typedef enum { SL_GROWING, SL_SPLITTING, SL_POLISHING, SL_LEARNT } sl_learning_phase;
+typedef enum {
+  SL_STARTING,
+  SL_RESTARTING,
+  SL_GROWING,
+  SL_SPLITTING,
+  SL_POLISHING,
+  SL_LEARNT
+} sl_learning_phase;
 
 typedef struct {
   sl_gp_search search;
@@ -20,7 +27,8 @@ typedef struct {
   double progress;
 
   sl_pool *pool;
-  sl_process product, best;
+  sl_process product; /* the first guess, and later the product that is split */
+  sl_process best;
   double best_cost, product_error;
   sl_interactions graph;
   size_t splits, last_split; /* how many have been tried, and a digest of the last */

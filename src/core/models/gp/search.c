@@ -11,27 +11,30 @@ typedef struct {
   double least, most, longest_step;
 } prior;
 
-static prior prior_of(size_t trait) {
-  const prior priors[] = {
-      [SL_SHARE] = {-1, 3, 2.5, -25, 8, 2},          [SL_RATE] = {0.7, 1, 0.7, -4, 4, 1},
-      [SL_MATERN5] = {-1.5, 4, 1.5, -25, 8, 2},      [SL_MATERN3] = {-2.5, 4, 1.5, -25, 8, 2},
-      [SL_MATERN1] = {-9, 4, 1.5, -30, 8, 2},        [SL_FIRST_BEND] = {0, 0, 0.3, -4, 4, 0.4},
-      [SL_FIRST_BEND + 1] = {0, 0, 0.15, -4, 4, 0.4}};
-  return priors[sl_min(trait, SL_FIRST_BEND + 1)];
-}
-
+static const prior TRAIT_PRIORS[] = {
+    [SL_SHARE] = {-1, 3, 2.5, -25, 8, 2},           [SL_RATE] = {0.7, 1, 0.7, -4, 4, 1},
+    [SL_MATERN5] = {-1.5, 4, 1.5, -25, 8, 2},       [SL_MATERN3] = {-2.5, 4, 1.5, -25, 8, 2},
+    [SL_MATERN1] = {-9, 4, 1.5, -30, 8, 2},         [SL_FIRST_BEND] = {0, 0, 0.3, -4, 4, 0.4},
+    [SL_FIRST_BEND + 1] = {0, 0, 0.15, -4, 4, 0.4}, [SL_FIRST_BEND + 2] = {0, 0, 0.15, -4, 4, 0.4}};
 static const prior AMPLITUDE = {0, 0, 3, -25, 8, 2}, NOISE = {-7, 0, 6, -30, 8, 2};
 
-enum { MOST_TRIES = 5, SETTLING_STEPS = 3, FEW_VALUES = 5, FEW_AXES = 20, MOST_DETAILED = 40 };
+enum {
+  MOST_TRIES = 5,     /* at one step, with more damping each time */
+  SETTLING_STEPS = 3, /* before any axis is judged */
+  FEW_AXES = 20,      /* so few are kept until all the runs have been heard */
+  FEW_VALUES = 5,     /* of an input; too few to show its smoothness or its warp */
+  MOST_DETAILED = 40  /* axes that learn all their traits */
+};
 
-#define LEAST_DAMPING 0.02
-#define IDLE 0.05
-#define BUSY 1
+static const double LEAST_DAMPING = 0.02, MARQUARDT_SHARE = 0.02;
+
+/* Bounds on an axis's activity and influence; see `role`. */
+static const double IDLE = 0.05, BUSY = 1, STRONG = 40, INFLUENCE_PER_LOG_ODDS = 3.5;
 
 void sl_gp_axis_guess(sl_gp_axis *axis, double explained, size_t axis_count) {
   for (size_t trait = 0; trait < SL_TRAITS; trait++)
-    axis->traits[trait] = prior_of(trait).centre;
-  axis->traits[SL_SHARE] = log(1 * explained + 2 / (double)axis_count);
+    axis->traits[trait] = TRAIT_PRIORS[trait].centre;
+  axis->traits[SL_SHARE] = log(explained + 2 / (double)axis_count);
 }
 
 /* The prior of each learnt number in turn, and where the process keeps it. */
@@ -43,7 +46,7 @@ typedef struct {
 static void list_unknowns(sl_process *process, unknown *list) {
   for (sl_gp_axis *axis = process->axes; axis < process->axes + process->axis_count; axis++)
     for (size_t trait = 0; trait < axis->learnt; trait++)
-      *list++ = (unknown){&axis->traits[trait], prior_of(trait)};
+      *list++ = (unknown){&axis->traits[trait], TRAIT_PRIORS[trait]};
   for (size_t part = 0; part < process->part_count; part++)
     *list++ = (unknown){&process->amplitudes[part], AMPLITUDE};
   *list = (unknown){&process->noise, NOISE};
@@ -65,7 +68,7 @@ static double prior_cost(const sl_process *process, double *gradient, double *he
   }
   const sl_gp_axis *axes = process->axes, *end = axes + process->axis_count;
   for (size_t trait = 0; trait < SL_TRAITS; trait++) {
-    const prior law = prior_of(trait);
+    const prior law = TRAIT_PRIORS[trait];
     double count = 0, sum = 0;
     for (const sl_gp_axis *axis = axes; axis < end; axis++) {
       count += trait < axis->learnt;
@@ -93,8 +96,8 @@ static double prior_cost(const sl_process *process, double *gradient, double *he
 }
 
 double sl_gp_search_cost(const sl_gp_search *search) {
-  return search->fit->cost + 1 * prior_cost(search->process, NULL, NULL) +
-         1 * (double)search->process->axis_count;
+  return search->fit->cost + prior_cost(search->process, NULL, NULL) +
+         (double)search->process->axis_count;
 }
 
 /* The cost near the point that a step starts from. */
@@ -110,7 +113,7 @@ static double propose(const quadratic *local, double damping) {
   memcpy(local->factor, local->hessian, size * size * sizeof(double));
   for (size_t i = 0; i < size; i++)
     local->factor[i * size + i] += damping * (pow(local->unknowns[i].law.longest_step / 2, -2) +
-                                              0.02 * local->hessian[i * size + i]);
+                                              MARQUARDT_SHARE * local->hessian[i * size + i]);
   if (!sl_cholesky(size, local->factor, size))
     return NAN;
   sl_vector_affine(size, 0, -1, local->gradient, local->step);
@@ -172,11 +175,14 @@ static double least_influence(const sl_gp_search *search, const role *roles) {
   const sl_runs *runs = search->fit->runs;
   double strong = 1;
   for (size_t i = 0; i < search->process->axis_count; i++)
-    strong += roles[i].influence > 40;
+    strong += roles[i].influence > STRONG;
   const double odds = ((double)runs->data->x.width - strong) / strong;
-  return odds > 1 ? 3.5 * log(odds) * (double)search->fit->count / (double)runs->count : 0;
+  return odds > 1
+             ? INFLUENCE_PER_LOG_ODDS * log(odds) * (double)search->fit->count / (double)runs->count
+             : 0;
 }
 
+/* Whether this is the last axis of an input with an evident effect. */
 static bool is_needed(const sl_gp_search *search, size_t kept, size_t which) {
   const sl_process *process = search->process;
   const size_t input = process->axes[which].input;
@@ -200,12 +206,12 @@ static sl_status revise_axes(sl_gp_search *search, const role *roles, bool all_r
     const bool idle = roles[i].activity < IDLE || roles[i].influence < least;
     if (may_drop && idle && !is_needed(search, kept, i))
       continue;
-    const bool busy = roles[i].activity > BUSY;
-    if (search->steps >= SETTLING_STEPS && busy && !idle && axis.learnt == SL_MATERN5 &&
+    const bool busy = !idle && roles[i].activity > BUSY;
+    if (search->steps >= SETTLING_STEPS && busy && axis.learnt == SL_MATERN5 &&
         detailed < MOST_DETAILED && search->fit->runs->extents[axis.input].distinct > FEW_VALUES) {
       axis.learnt = SL_TRAITS;
       detailed++;
-      *gain += 1;
+      *gain += 1; /* the search is not over */
     }
     process->axes[kept++] = axis;
   }

@@ -23,7 +23,7 @@ void sl_gp_axis_guess(sl_gp_axis *axis, double explained, size_t axis_count);
    axis, so it is dropped sooner. */
 sl_status sl_gp_search_step(sl_gp_search *search, bool all_runs, double *gain, sl_error *error);
 
-/* What the search has reached, for comparing processes on the same runs. */
+/* The cost with the priors, and 1 for each axis: for comparing processes on the same runs. */
 double sl_gp_search_cost(const sl_gp_search *search);
 
 #endif

@@ -5,6 +5,8 @@
 
 enum { PROBES = 64 };
 
+static const double MOST_MEMBERS = 0.6;
+
 /* Averaging a term over input j multiplies it by E[k_j] / k_j. So at a point, the effects that hold
    both i and j sum to that of term * (1 - E[k_i] / k_i) * (1 - E[k_j] / k_j) over the terms. */
 static void add_probe(const sl_process *process, const sl_posterior *fit, size_t probe,
@@ -88,7 +90,7 @@ static bool grow_clique(const cover *all) {
         ties += all->graph->strengths[i * count + j] > all->least;
         strength += all->graph->strengths[i * count + j];
       }
-    if (!all->members[i] && ties > 0.6 * size && strength > best_strength) {
+    if (!all->members[i] && ties > MOST_MEMBERS * size && strength > best_strength) {
       best = i;
       best_strength = strength;
     }
