@@ -35,3 +35,12 @@ for _, path in ipairs(pages) do
     end)
   end
 end
+
+t.test("the reference is what the help says", function()
+  local written = t.sobolab { root .. "/scripts/reference.lua" }
+  t.equal(written.stderr, "")
+  assert(
+    written.stdout == t.read(root .. "/docs/reference.md"),
+    "it is out of date; run: scripts/run scripts/reference.lua > docs/reference.md"
+  )
+end)
