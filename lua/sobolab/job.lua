@@ -2,6 +2,7 @@
 -- progress. Inside a task it yields instead, so any Lua code that runs jobs can be watched,
 -- paused and stopped without knowing it.
 local bind = require "sobolab.bind.job"
+local carry_partial = require "sobolab.partial"
 local events = require "sobolab.bind.events"
 local failure = require "sobolab.failure"
 local progress = require "sobolab.progress"
@@ -81,19 +82,20 @@ end
 
 local function drive(handle, options)
   local stage <close> = job.stage(options.label or "working")
-  local function partial()
+  local _ <close> = carry_partial(function()
     handle:stop()
-    return options.partial and options.partial(handle)
-  end
+    local known, found = pcall(options.partial or error, handle)
+    return known and found or nil
+  end)
   local state = "ready"
   while state ~= "done" do
-    job.checkpoint(partial)
+    job.checkpoint()
     if state == "hungry" then
       handle:supply(options.evaluate(handle:wanted()))
     end
     handle:submit(options.on_step and (options.interval or 0) or SLICE)
     while handle:state() == "running" do
-      job.raise_interrupt(partial)
+      job.raise_interrupt()
       job.wait()
       stage.fraction = handle:progress()
     end
