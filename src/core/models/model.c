@@ -37,8 +37,10 @@ sl_status sl_model_predict(const sl_model *model, sl_rows rows,
                            const sl_job *job, sl_error *error) {
   /* Blocks of about 5 ms spread evenly over the threads, and let a cancel through. */
   const size_t brief = 256 * (size_t)fmin(fmax(5e-3 / (256 * model->row_seconds), 1), 16);
+  /* Longer ones, if the model asks for them, are cut to give each thread as many. */
   const size_t share = sl_blocks(rows.count, (size_t)omp_get_max_threads());
-  const size_t block = sl_max(brief, sl_min(model->block_rows, 256 * sl_blocks(share, 256)));
+  const size_t turns = sl_max(sl_blocks(share, sl_max(model->block_rows, 1)), 1);
+  const size_t block = sl_max(brief, 256 * sl_blocks(share, 256 * turns));
   prediction all = {model, rows, block, outputs};
   return sl_parallel(job, sl_blocks(rows.count, block), predict_block, &all, error);
 }
