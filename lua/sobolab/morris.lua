@@ -138,6 +138,14 @@ local function in_unit_range(column, law)
   return (column - law.low) / (law.high - law.low)
 end
 
+-- An infinite value is the end level of an unbounded input, as some tools draw it.
+local function finite(column)
+  if column:levels() or not arrays.complete_rows { column } then
+    return column
+  end
+  return column:abs():eq(math.huge):where(column:sign() * 1e300, column)
+end
+
 ---@param runs DesignedRuns of a Morris design
 ---@param options {levels?: integer, level?: number}
 ---@return Screening
@@ -145,7 +153,7 @@ function morris.of_design(runs, options)
   local design, x, of_input, laws = runs.design, {}, {}, {}
   for input, group in ipairs(design.groups.of_input) do
     if group > 0 then
-      x[#x + 1], of_input[#x + 1] = runs.x[input], group
+      x[#x + 1], of_input[#x + 1] = finite(runs.x[input]), group
       laws[#x] = runs.inputs and runs.inputs.dists[input]
     end
   end
@@ -158,13 +166,17 @@ function morris.of_design(runs, options)
   local moves = job.run(bind.read(x, of_input, design.block), { label = "reading moves" })
   moves[2] = levels and arrays.steps(#runs.y, grid_step(levels), 0) or moves[2]
   local sums = bind.sums(#design.groups.names)
-  bind.add(sums, runs.y, moves)
+  local y, placed = runs.y, arrays.complete_rows(x)
+  for _, column in ipairs(placed and x or {}) do
+    y = column:missing():where(0 / 0, y)
+  end
+  bind.add(sums, y, moves)
   local result = to_result(sums, design.groups, {
     title = runs.name,
     level = options.level or 0.95,
     levels = levels,
     trajectories = design.blocks,
-    runs = #(arrays.complete_rows { runs.y } or runs.y),
+    runs = #(arrays.complete_rows { y } or y),
   })
   local lost = design.blocks * #result.names - result.effects
   if result.effects == 0 then

@@ -75,7 +75,8 @@ static int push_structure(lua_State *L, const sl_job *job) {
   }
   lua_newtable(L);
   for (size_t input = 0; input < self->rows.width; input++) {
-    lua_pushinteger(L, (lua_Integer)(found->of_input[input] + 1)); /* SL_NO_GROUP becomes 0 */
+    const size_t group = found->of_input[input];
+    lua_pushinteger(L, group == SL_NO_GROUP ? 0 : (lua_Integer)group + 1);
     lua_rawseti(L, -2, (lua_Integer)input + 1);
   }
   return 2;

@@ -193,6 +193,8 @@ t.test("failed runs cost only the estimates that need them", function()
   local effects = morris(table_of({ paths.x1, paths.x2, paths.x3 }, y))
   t.near(effects.mu, { 1, 2, -3 }, 1e-12)
   t.contains(tostring(effects), "cost 2 of the 60 effects")
+  local unbounded = paths.x1:eq(0):where(-math.huge, paths.x1)
+  t.near(morris(table_of({ unbounded, paths.x2, paths.x3 }, paths.y)).mu, { 1, 2, -3 }, 1e-12)
 end)
 
 t.test("a table's trajectories give what the model's do", function()
