@@ -1,6 +1,6 @@
 /* Fitting a sparse polynomial chaos. In Lua a term is a list: input, degree, input, degree... */
 #include "core/models/chaos/chaos.h"
-#include "bind/bind.h"
+#include "bind/fitted.h"
 
 static void push_term(lua_State *L, const sl_chaos_term *term) {
   lua_createtable(L, 2 * (int)term->length, 0);
@@ -14,15 +14,7 @@ static void push_term(lua_State *L, const sl_chaos_term *term) {
 
 static int push_fit(lua_State *L, const sl_job *job) {
   const sl_chaos_result result = sl_chaos_result_of(job);
-  if (!result.model)
-    return luaL_error(L, "the fit has not begun");
-  lua_newtable(L);
-  sl_push_object(L, SL_MODEL, result.model);
-  lua_setfield(L, -2, "handle");
-  if (result.loo) {
-    sl_push_object(L, SL_ARRAY, result.loo);
-    lua_setfield(L, -2, "loo");
-  }
+  sl_push_fitted(L, result.model, result.loo);
   sl_set_integer(L, "terms", result.count);
   sl_set_number(L, "loo_error", result.error);
   lua_pushboolean(L, result.curved);

@@ -1,6 +1,6 @@
 /* Fitting a Gaussian process. */
 #include "core/models/gp/gp.h"
-#include "bind/bind.h"
+#include "bind/fitted.h"
 
 static void push_axis(lua_State *L, const sl_gp_axis *axis) {
   const sl_mixture mixture = sl_gp_axis_mixture(axis);
@@ -17,15 +17,7 @@ static void push_axis(lua_State *L, const sl_gp_axis *axis) {
 
 static int push_fit(lua_State *L, const sl_job *job) {
   const sl_gp_result result = sl_gp_result_of(job);
-  if (!result.model)
-    return luaL_error(L, "the fit has not begun");
-  lua_newtable(L);
-  sl_push_object(L, SL_MODEL, result.model);
-  lua_setfield(L, -2, "handle");
-  if (result.loo) {
-    sl_push_object(L, SL_ARRAY, result.loo);
-    lua_setfield(L, -2, "loo");
-  }
+  sl_push_fitted(L, result.model, result.loo);
   sl_set_integer(L, "terms", result.model->terms.term_count);
   sl_set_number(L, "noise", result.noise);
   sl_set_numbers(L, "amplitudes", result.process->part_count, result.process->amplitudes);

@@ -163,15 +163,18 @@ SL_KERNEL(differentiate,
 #pragma omp simd
     for (size_t j = 0; j < count; j++)
       out[j] = product[j] * (room[SL_WARPED] == places.values[j] ? 0 : -mix.smooth);
-  } else if (axis->learnt > SL_MATERN5) {
+    return;
+  }
+  /* Two loops, so that neither tests which traits are learnt. */
+  if (axis->learnt > SL_MATERN5) {
 #pragma omp simd
     for (size_t j = 0; j < count; j++)
       differentiate_pair(mix, own, places, j, product[j], true, out);
-  } else {
-#pragma omp simd
-    for (size_t j = 0; j < count; j++)
-      differentiate_pair(mix, own, places, j, product[j], false, out);
+    return;
   }
+#pragma omp simd
+  for (size_t j = 0; j < count; j++)
+    differentiate_pair(mix, own, places, j, product[j], false, out);
 }
 
 void sl_gp_axis_differentiate(const sl_gp_axis *axis, const sl_mixture *mixture, sl_places places,

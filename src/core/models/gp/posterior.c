@@ -143,11 +143,11 @@ sl_status sl_condition_stably(sl_process *process, size_t count, double most_rou
   if (sl_condition(process, count, fit, error) != SL_OK)
     return error->status;
   for (size_t raises = 0; raises < MOST_RAISES; raises++) {
+    if (sl_job_cancelled(fit->job))
+      return sl_fail(error, SL_CANCELLED, "interrupted");
     const double excess = isfinite(fit->cost) ? sl_posterior_rounding(fit) / most_rounding : 1e4;
     if (excess <= 1)
       return SL_OK;
-    if (sl_job_cancelled(fit->job))
-      return sl_fail(error, SL_CANCELLED, "interrupted");
     process->least_nugget = sl_process_nugget(process) * fmin(1.3 * pow(excess, 0.7), 100);
     factorise(process, fit);
   }
