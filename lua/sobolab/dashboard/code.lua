@@ -113,12 +113,14 @@ local function constructor(f)
   return known and tostring(usual.inputs) == tostring(f.inputs) and call or nil
 end
 
+-- Also says whether it had to make up a name.
 local function function_text(f, original)
   local made, name = constructor(f), variable_holding(original)
   if f == original or not made then
     local changes =
       with_noise(code.changes(original.params or {}, f.params or {}), f, original.noise)
-    return (name or made or "f") .. (next(changes) and ":with" .. literal(changes) or "")
+    return (name or made or "f") .. (next(changes) and ":with" .. literal(changes) or ""),
+      not (name or made)
   end
   return made
 end
@@ -138,12 +140,16 @@ function code.call(chosen)
     options[key] = chosen[key] ~= usual[key] and chosen[key] or nil
   end
   if chosen.fn then
-    return ("watch{fn = %s, %s}"):format(
-      function_text(chosen.fn, chosen.original),
-      code.fields(options)
-    )
+    local made, nameless = function_text(chosen.fn, chosen.original)
+    local call = ("watch{fn = %s, %s}"):format(made, code.fields(options))
+    return call .. (nameless and " -- f is your function" or "")
   end
-  return ("watch(%s, %s)"):format(variable_holding(chosen.original) or "d", literal(options))
+  local name = variable_holding(chosen.original)
+  return ("watch(%s, %s)%s"):format(
+    name or "d",
+    literal(options),
+    name and "" or " -- d is your table"
+  )
 end
 
 return code

@@ -122,8 +122,10 @@ end
 ---@return string?
 function App:progress()
   local stage = self.work.main and self.work.main.stages[1]
-  if stage and job.now() - stage.started > 2 * PROGRESS then
-    return ("%s %.0f%%"):format(stage.label:match("%S*"), 100 * math.min(stage.fraction, 1))
+  local seconds = stage and job.now() - stage.started
+  if stage and seconds > 2 * PROGRESS then
+    local percent = stage.fraction > 0 and ("%.0f%%"):format(100 * math.min(stage.fraction, 1))
+    return stage.label:match("%S*") .. " " .. (percent or text.duration(seconds))
   end
 end
 
@@ -290,14 +292,15 @@ local function advance_work(self, round)
   end
 end
 
--- A panel's content is started only for a frame that is due, so fast work is not held up by it.
-local function advance_panels(self, round, due)
+-- A panel's content is started only for a frame that is due, so fast work is not held up by it. The
+-- answer to a key waits only for what is new, and not for content that has proved slow.
+local function advance_panels(self, round, due, urgent)
   local tasks = {}
   for _, slot in ipairs(self.slots) do
     if slot.box and due then
       panels.refresh(slot, self.state, self.version)
     end
-    tasks[#tasks + 1] = slot.task
+    tasks[#tasks + 1] = slot.task and not (urgent and slot.task.resumed) and slot.task or nil
   end
   round:resume(tasks)
   for _, slot in ipairs(self.slots) do
@@ -318,7 +321,7 @@ local function loop(self, descriptor)
     local urgent = read_keys(self) or self.afresh
     local round, started = rounds.new(descriptor), job.now()
     local due = urgent or self.stale and started >= next_frame
-    advance_panels(self, round, due)
+    advance_panels(self, round, due, urgent)
     if due and not self.over then
       draw(self)
       next_frame = job.now() + math.max(FRAME, 3 * (job.now() - started))
@@ -327,7 +330,7 @@ local function loop(self, descriptor)
     local progress = self:progress()
     self.stale, self.last_progress = self.stale or progress ~= self.last_progress, progress
     local idle = self.work.main and self.work.main.stages[1] and PROGRESS or math.huge
-    round:wait(self.over and 0 or self.stale and next_frame - job.now() or idle)
+    round:wait((self.over or urgent) and 0 or self.stale and next_frame - job.now() or idle)
   end
 end
 
