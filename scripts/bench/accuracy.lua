@@ -98,7 +98,7 @@ function sections.errors()
     },
   }
   local logs, ours, theirs, sharp =
-    { tuning = {}, held = {}, paper = {} }, new_tally(), new_tally(), new_tally()
+    { tuning = {}, held = {}, paper = {}, score = {} }, new_tally(), new_tally(), new_tally()
   for _, case in ipairs(cases) do
     for _, n in ipairs { 300, 1000 } do
       local own, plain, errors = new_tally(), new_tally(), {}
@@ -110,6 +110,7 @@ function sections.errors()
         tally(case, plain_bracket(d), 1, plain, theirs)
       end
       local error, peer, peer_error = array(errors):mean(), case:best_peer(n)
+      table.insert(logs.score, math.log(own.score / plain.score))
       table.insert(logs[case.role], math.log(error / peer_error))
       rows[#rows + 1] = {
         case.name,
@@ -134,6 +135,7 @@ function sections.errors()
     { "indices above 0.01 covered", covered(ours, "large"), "93%" },
     { "other indices covered", covered(ours, "small"), "93%" },
     { "interval score over the bracket's", mean(ours, "score") / mean(theirs, "score"), "0.5" },
+    { "the same, geometric mean over functions", math.exp(array(logs.score):mean()), "0.5" },
     { "mean width where Q2 > 0.99", mean(sharp, "width"), "0.02" },
   })
 end

@@ -18,7 +18,7 @@ end
 
 local additive, interacting = entrants.mars(1), entrants.mars(3)
 
--- On a large table one row has next to no say in a fit's structure, so later folds build on the first.
+-- On a large table one row has no say in a fit's structure, so later folds build on the first.
 local MANY_ROWS = 3000
 
 local chaos = {

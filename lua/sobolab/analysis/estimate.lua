@@ -41,7 +41,7 @@ local function jackknife_variance(found, pick, unexplained)
   return math.max(squares - sum ^ 2 / count, 0) * (count - 1) / count
 end
 
--- Splits the variance into what the fit explains, what it probably and at most gets wrong, and noise.
+-- Splits the variance into what the fit explains, what it likely or at most gets wrong, and noise.
 local function balance(found, z)
   -- Where a few rows carry the variance, the model has more of it than they show.
   local unseen = found.relative_miss * math.max(found.whole.variance - found.fit_variance, 0)
@@ -82,6 +82,7 @@ local function one_share(found, whole, kind, group, z)
   )
       / 2
     + (pick(found.sampling) / variance / 4) ^ 2
+  sampling = math.max(sampling, pick(found.rivalry) / 2)
   local columns = found.column_errors and pick(found.column_errors) ^ 2 or 0
   local margin = z * math.sqrt(sampling + columns) + LEAST_MARGIN
   local fitted = part(found, pick, pick(found.errors)) / variance

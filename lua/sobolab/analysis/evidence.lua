@@ -8,99 +8,16 @@ local inputs = require "sobolab.inputs"
 local job = require "sobolab.job"
 local model = require "sobolab.model"
 local seed = require "sobolab.seed"
-local sobol = require "sobolab.api.sobol"
 local units = require "sobolab.bind.units"
+local variances = require "sobolab.analysis.variances"
 
 local evidence = {}
 
----@class Variances a model's variance, and its first-order and total parts for each group
----@field variance number
----@field first number[]
----@field total number[]
-
 local KINDS = { first = "main", total = "total" }
-local FEW_POINTS, MANY_POINTS = 4096, 65536
 local FRESH_ROWS, RESAMPLES, RESAMPLED_ROWS = 256, 24, 1000
 
 local function under(given, fitted)
   return model.new { kind = "blend", inputs = given, handle = blend(given, 0, { fitted }, { 1 }) }
-end
-
-local function sampled(fitted, n, start)
-  return sobol(
-    fitted,
-    fitted.own_indices and { seed = start } or { n = n, scramblings = 1, seed = start }
-  )
-end
-
-local function new_variances(groups)
-  local sum = { variance = 0, first = {}, total = {} }
-  for position in ipairs(groups.names) do
-    sum.first[position], sum.total[position] = 0, 0
-  end
-  return sum
-end
-
-local function add_variances(sum, s, weight, position_of)
-  local variance = weight * s.variance
-  sum.variance = sum.variance + variance
-  for own, name in ipairs(s.variance > 0 and s.names or {}) do
-    for kind in pairs(KINDS) do
-      sum[kind][position_of[name]] = sum[kind][position_of[name]] + variance * s[kind][own]
-    end
-  end
-end
-
--- Adds one member to the variances of every fold. Where it must be sampled, all folds share a few
--- points, and many more on the whole fit tell, and take out, the error that those few make.
-local function add_member(found, fits, weight, position_of, start)
-  local shared = {}
-  for fold = folds.WHOLE, #fits do
-    local s = exact.applies(fits[fold]) and exact.indices(fits[fold], { brief = true })
-    if not s or s.rounding > exact.MOST_ROUNDING then
-      s, shared[fold] = sampled(fits[fold], FEW_POINTS, start), true
-    end
-    add_variances(found.folds[fold] or found.whole, s, weight, position_of)
-    shared[fold] = shared[fold] and s
-  end
-  if shared[folds.WHOLE] and not fits[folds.WHOLE].own_indices then
-    local precise =
-      sampled(fits[folds.WHOLE], exact.applies(fits[1]) and 4 * FEW_POINTS or MANY_POINTS, start)
-    local sums = { found.whole, found.sampling }
-    for fold = 1, #fits do
-      sums[#sums + 1] = shared[fold] and found.folds[fold] or nil
-    end
-    for _, sum in ipairs(sums) do
-      add_variances(sum, precise, weight, position_of)
-      add_variances(sum, shared[folds.WHOLE], -weight, position_of)
-    end
-  end
-end
-
--- The members' variances, weighted. Averaging them, instead of taking those of the blend, keeps
--- what the members disagree on, which stands in for a part of what they miss.
-local function member_variances(outcome, groups)
-  local found = { whole = new_variances(groups), sampling = new_variances(groups), folds = {} }
-  local scale, position_of = 0, {}
-  for position, name in ipairs(groups.names) do
-    position_of[name] = position
-  end
-  for fold = 1, outcome.folds.count do
-    found.folds[fold] = new_variances(groups)
-  end
-  for _, member in ipairs(outcome.members) do
-    scale = scale + member.weight
-  end
-  for _, member in ipairs(outcome.members) do
-    add_member(
-      found,
-      outcome.folds.fits[member.entrant],
-      scale * member.weight,
-      position_of,
-      outcome.folds.seed
-    )
-  end
-  return found
 end
 
 local function held_effects(guides, dealt, groups, kind)
@@ -272,7 +189,7 @@ function evidence.gather(outcome, row_weights)
   local dealt = outcome.folds
   local rows = dealt.rows
   local given, groups, guides = rows.data.inputs, rows.data.inputs.groups, {}
-  local found = member_variances(outcome, groups)
+  local found = variances.of_members(outcome, groups)
   for fold = 1, dealt.count do
     guides[fold] = under(given, dealt.fits[outcome.guide][fold])
   end
@@ -284,6 +201,7 @@ function evidence.gather(outcome, row_weights)
   add_residual_terms(found, outcome, guides, groups, held)
   add_leftovers(found, outcome, groups, held)
   add_instability(found, outcome, guides, groups)
+  variances.add_rivals(found, outcome, groups)
   local guide = under(given, dealt.fits[outcome.guide][folds.WHOLE])
   add_column_errors(found, rows, guide, dealt.seed)
   return found, exact.indices(guide)

@@ -14,6 +14,7 @@ local race = {}
 ---@field members {entrant: Entrant, weight: number}[] heaviest first; the mean takes what is left
 ---@field guide Entrant the best sum of products, whose exact effects steer the intervals
 ---@field residuals Array the blend's, held out, fold after fold
+---@field first_heat {entrant: Entrant, square: number}[] mean squared errors on the first fold
 ---@field scores {name: string, error: number}[] each entrant's share of variance missed, best first
 
 local EXACT = 5e-9 -- share of variance missed, over the rows: the indices are then good to 1e-4
@@ -132,7 +133,8 @@ local function is_products(dealt, entrant)
 end
 
 local function finish(dealt, members, residuals, results)
-  local outcome = { folds = dealt, members = members, residuals = residuals, scores = {} }
+  local outcome =
+    { folds = dealt, members = members, residuals = residuals, scores = {}, first_heat = results }
   local fitted, baseline = {}, (dealt:residuals(nil, 1) ^ 2):mean()
   for position, member in ipairs(members) do
     fitted[position] = member.entrant
