@@ -6,7 +6,6 @@ local indices = require "sobolab.indices"
 local input_sets = require "sobolab.input_sets"
 local job = require "sobolab.job"
 local model = require "sobolab.model"
-local partial = require "sobolab.partial"
 local seed = require "sobolab.seed"
 local text = require "sobolab.text"
 
@@ -163,7 +162,7 @@ local function members_of(f, groups)
   return members
 end
 
--- `watch` and `so_far` take the job's result. An interrupt may also come while Lua code runs.
+-- `watch` and `so_far` take the job's result.
 local function run(f, picks, plan, watch, so_far)
   local handle = bind.sample(f.inputs, f, picks, plan)
   local function current()
@@ -173,11 +172,9 @@ local function run(f, picks, plan, watch, so_far)
     label = "sampling indices",
     partial = current,
     evaluate = function(columns)
-      local _ <close> = partial(current)
       return model.evaluate_finite(f, columns)
     end,
     on_step = watch and function()
-      local _ <close> = partial(current)
       return watch(handle:result())
     end,
   })
