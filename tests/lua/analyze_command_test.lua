@@ -200,6 +200,38 @@ t.test("a constant input, a large mean, repeats and a wild output", function()
   t.contains(notes(found):lower(), "row 17")
 end)
 
+t.test("noisy rows keep 0 <= S <= T <= 1, and say how many more would help", function()
+  local d = runs(40)
+  local path = saved(d:with {
+    y = function(row)
+      return row.y + 3 * math.random()
+    end,
+  })
+  for _, input in ipairs(document(path).outputs[1].inputs) do
+    t.between(input.first, 0, input.total)
+    t.between(input.total, 0, 1)
+  end
+  t.contains(run(path).stdout:gsub("%s+", " "), "rows would")
+end)
+
+t.test("Dakota's inactive variables and repeated labels do no harm", function()
+  local lines = { "%eval_id interface  x  x  fixed  response_fn_1 " }
+  for position, row in runs():rows() do
+    lines[position + 1] = ("%-8d NO_ID %16.10g %16.10g 5 %16.10g "):format(
+      position,
+      row.a,
+      row.b,
+      row.y
+    )
+  end
+  local found = document(t.write("dakota.dat", table.concat(lines, "\n")))
+  t.equal(
+    { found.skipped, column(found.outputs[1], "name") },
+    { { "eval_id", "interface" }, { "x", "x_2", "fixed" } }
+  )
+  t.near(column(found.outputs[1], "total"), SHARES, 0.02)
+end)
+
 t.test("text, boolean and integer inputs are used as they are", function()
   local d = runs()
   local kind, flag, count = d.a:gt(0.5):where("steel", "oak"), d.b:gt(0.5), (d.c * 4):floor()

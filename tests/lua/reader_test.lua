@@ -136,10 +136,11 @@ t.test("limits give a quick refusal", function()
   t.raises("over 20,000 columns", read, (("1,"):rep(20001) .. "1\n"):rep(2))
   t.raises("line 2: the line is over 16 MB", read, "a\n" .. ("1"):rep(17 << 20))
   t.raises("not UTF-8", data.read, "/dev/zero")
-  local path = t.write("sparse.csv", (("1,"):rep(999) .. "1\n"):rep(3) .. ("\n"):rep(300000))
-  local limit = t.sanitized and "" or "ulimit -v 1000000; "
-  local run = t.shell(limit .. t.command { "-e", "data.read('" .. path .. "')" })
-  t.contains(run.stderr, t.sanitized and "" or "not enough memory for 300003 rows of 1000 columns")
+  if not t.sanitized then -- the sanitizers need more address space than any such limit
+    local path = t.write("sparse.csv", (("1,"):rep(999) .. "1\n"):rep(3) .. ("\n"):rep(300000))
+    local run = t.shell("ulimit -v 1000000; " .. t.command { "analyze", path })
+    t.contains(run.stderr, "not enough memory for 300003 rows of 1000 columns")
+  end
 end)
 
 local function random_double()
