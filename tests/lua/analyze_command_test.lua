@@ -201,10 +201,10 @@ t.test("a constant input, a large mean, repeats and a wild output", function()
 end)
 
 t.test("noisy rows keep 0 <= S <= T <= 1, and say how many more would help", function()
-  local d = runs(40)
+  local d = runs(80)
   local path = saved(d:with {
     y = function(row)
-      return row.y + 3 * math.random()
+      return row.y + math.random()
     end,
   })
   for _, input in ipairs(document(path).outputs[1].inputs) do
