@@ -5,6 +5,7 @@ local columns = require "sobolab.table.columns"
 local csv = require "sobolab.csv"
 local failure = require "sobolab.failure"
 local files = require "sobolab.files"
+local job = require "sobolab.job"
 
 local tables = { spec = columns.spec }
 
@@ -133,6 +134,7 @@ function Table:take(rows)
   local arrays = {}
   for position, column in ipairs(tables.check(self, "take: self").columns) do
     arrays[position] = column:take(rows)
+    job.checkpoint()
   end
   return tables.like(self, self.names, arrays)
 end

@@ -112,13 +112,15 @@ local function refuse_damage(tally, place, name)
   local is_numeric = tally.levels == 0
     or numeric_levels > math.max(FEW_LEVELS, 2 * tally.word_levels)
   if is_numeric and tally.words > 0 then
+    local has_other_mark = bind.number(tally.word, ".") or bind.number(tally.word, ",")
     failure.raise(
-      "%s, line %d, column %s: %s is not a number; correct it, or use --missing WORD, "
-        .. "--categories COLUMN or --skip COLUMN",
+      "%s, line %d, column %s: %s is not a number; correct it, or use %s",
       place,
       tally.word_line,
       name,
-      text.safe(check.show(tally.word))
+      text.safe(check.show(tally.word)),
+      has_other_mark and "--decimal to say which mark the file has"
+        or "--missing WORD, --categories COLUMN or --skip COLUMN"
     )
   end
 end
