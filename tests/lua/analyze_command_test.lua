@@ -298,11 +298,21 @@ t.test("--method takes a design from the rows, and never assumes one", function(
     return saved(rows)
   end
   local function with_method(path, method)
-    return t.sobolab { "analyze", path, "--method", method, "--format", "json" }
+    return t.sobolab {
+      "analyze",
+      path,
+      "--method",
+      method,
+      "--format",
+      "json",
+      "--plot",
+      t.path("m.svg"),
+    }
   end
   local found = json.decode(with_method(designed("saltelli", 2048), "jansen").stdout).outputs[1]
   t.near(column(found, "total"), { 0.8, 0.2 }, 0.03)
   found = json.decode(with_method(designed("morris", 60), "morris").stdout).outputs[1]
+  t.contains(t.read(t.path("m.svg")), "mu_star")
   t.near(found.inputs[1].mu_star / found.inputs[2].mu_star, 2, 0.2)
   refused(1, "are not a Saltelli design", with_method(saved(runs()), "jansen"))
 end)

@@ -85,7 +85,8 @@ end
 ---@return Table
 function formats.table(all)
   local by, measures = all.roles.by or {}, all[1].mu_star and SCREENING or SHARES
-  local names, values = columns.concat({ "output" }, by, { "input" }, measures, { "q2" }), {}
+  local names, values =
+    columns.concat({ "output" }, by, { "input" }, measures, all[1].q2 and { "q2" }), {}
   for _, entry in ipairs(columns.concat(all, all.summaries)) do
     for position, name in ipairs(entry.names) do
       local row = { entry.output or "(all steps)" }
@@ -96,7 +97,7 @@ function formats.table(all)
       for _, key in ipairs(measures) do
         row[#row + 1] = entry[key] and entry[key][position] or 0 / 0
       end
-      row[#row + 1] = entry.q2 or 0 / 0
+      row[#row + 1] = all[1].q2 and (entry.q2 or 0 / 0)
       for place, value in ipairs(row) do
         values[place] = values[place] or {}
         table.insert(values[place], value)

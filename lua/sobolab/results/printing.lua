@@ -116,7 +116,9 @@ end
 ---@return Figure
 function printing.figure(all)
   if all[1].mu_star and not all.steps then
-    return public.plot.bar(all[1])
+    local options = { x = "input", y = "mu_star", low = "mu_star_lo", high = "mu_star_hi" }
+    options.panel = #all > 1 and (all.roles.by and all.roles.by[1] or "output") or nil
+    return public.plot.bar(all:table(), options)
   elseif not all.steps then
     return require("sobolab.report").plot(all)
   end
