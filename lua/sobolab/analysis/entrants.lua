@@ -21,20 +21,34 @@ local additive, interacting = entrants.mars(1), entrants.mars(3)
 -- On a large table one row has no say in a fit's structure, so later folds build on the first.
 local MANY_ROWS = 3000
 
+local function like_inherited(_, _, _, inherited)
+  return { like = inherited }
+end
+
 local chaos = {
   name = "chaos",
+  frozen = like_inherited,
   options = function(data, fold, earlier)
     return { like = data.rows > MANY_ROWS and fold ~= 0 and earlier or nil }
   end,
 }
 local lowrank = { name = "lowrank", options = {}, widest = 60 }
+
+local function same_inputs(fitted, data)
+  return fitted and table.concat(fitted.inputs.names, "\0") == table.concat(data.inputs.names, "\0")
+end
+
 local ridges = {
   name = "ridges",
   widest = 10,
-  options = function(data, _, earlier)
-    local same = earlier
-      and table.concat(earlier.inputs.names, "\0") == table.concat(data.inputs.names, "\0")
-    return data.rows > MANY_ROWS and same and { start = earlier, iterations = 16 } or {}
+  options = function(data, _, earlier, inherited)
+    if same_inputs(inherited, data) then
+      return { start = inherited, iterations = 20 }
+    end
+    return data.rows > MANY_ROWS
+        and same_inputs(earlier, data)
+        and { start = earlier, iterations = 16 }
+      or {}
   end,
 }
 
@@ -42,12 +56,13 @@ local ridges = {
 -- the other folds may use them. With few, each fold must learn its own.
 local gp = {
   name = "gp",
+  frozen = like_inherited,
   widest = 24,
-  options = function(data, fold, earlier)
-    if data.rows < 25 * #data.inputs then
-      return {}
+  options = function(data, fold, earlier, inherited)
+    if data.rows < 25 * #data.inputs or not earlier then
+      return { start = inherited, effort = inherited and 0.3 }
     end
-    return fold == 0 and { start = earlier } or { like = earlier }
+    return fold == 0 and not inherited and { start = earlier } or { like = earlier }
   end,
 }
 

@@ -14,7 +14,7 @@ local variances = require "sobolab.analysis.variances"
 local evidence = {}
 
 local KINDS = { first = "main", total = "total" }
-local FRESH_ROWS, RESAMPLES, RESAMPLED_ROWS = 256, 24, 1000
+local RESAMPLES, RESAMPLED_ROWS = 24, 1000
 
 local function under(given, fitted)
   return model.new { kind = "blend", inputs = given, handle = blend(given, 0, { fitted }, { 1 }) }
@@ -107,10 +107,7 @@ end
 local function add_instability(found, outcome, guides, groups)
   local dealt = outcome.folds
   local given = dealt.rows.data.inputs
-  local fresh = given:sample(
-    FRESH_ROWS,
-    { design = #given <= 1000 and "sobol" or "lhs", seed = dealt.seed }
-  ).columns
+  local fresh = dealt:fresh()
   local blends, guided, effects = {}, {}, {}
   for fold, guide in ipairs(guides) do
     guided[fold], effects[fold] =

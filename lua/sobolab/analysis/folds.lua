@@ -12,7 +12,11 @@ local folds = {}
 
 ---@class Entrant a surrogate with its settings
 ---@field name string
----@field options table|fun(data: Training, fold: integer, earlier: Model?): table
+---@field options table|fun(data: Training, fold: integer, earlier: Model?, inherited: Model?): table
+---`earlier` is its fit without the first fold; `inherited`, its fit of another output to these rows
+---@field inherits? {key: string, fits: Model[]} such fits, and which folds they were for
+---@field frozen? function like `options`, for a fit that keeps the structure of `inherited`
+---@field searched? number the share of variance that it missed when it last searched
 ---@field widest? integer with more inputs than this, it gets those that the screens use
 ---@field screens? boolean it picks its own inputs quickly, and so screens for the others
 
@@ -29,6 +33,7 @@ folds.WHOLE = 0
 local COUNT = 5
 local MOST_HELD, MOST_FITTED = 250000, 40000 -- rows; more would cost time and change little
 local MOST_SCREENED = 24
+local FRESH_ROWS = 256
 
 ---@param rows Rows
 ---@param start integer the seed
@@ -37,6 +42,7 @@ local MOST_SCREENED = 24
 function folds.deal(rows, start, screens)
   local self = { count = COUNT, rows = rows, seed = start, screens = screens }
   self.held, self.kept, self.fits, self.predicted, self.screened = {}, {}, {}, {}, {}
+  self.key = ("%d %d %d"):format(start, rows.data.rows, rows.unit_count)
   local rows_a_unit = rows.data.rows / rows.unit_count
   local fold_of = units.deal(rows.units, COUNT, math.ceil(MOST_HELD / rows_a_unit), start)
   self.fitted_fold_of = units.deal(rows.units, COUNT, math.ceil(MOST_FITTED / rows_a_unit), start)
@@ -62,6 +68,15 @@ function Folds:training(fold)
     self.kept[fold] = self.rows.data:take((fold_of:ne(fold) * fold_of:ne(0)):which())
   end
   return self.kept[fold]
+end
+
+---Rows that no fit has seen, drawn from the inputs' distributions.
+---@return Array[]
+function Folds:fresh()
+  local given = self.rows.data.inputs
+  self.fresh_rows = self.fresh_rows
+    or given:sample(FRESH_ROWS, { design = #given <= 1000 and "sobol" or "lhs", seed = self.seed }).columns
+  return self.fresh_rows
 end
 
 -- The inputs that any screen finds of use, from that fold's training rows alone.
@@ -93,10 +108,12 @@ local function request(self, entrant, fold, screened)
     self.screened[fold] = self.screened[fold] or self:screen(fold)
   end
   local data, options = screened and self.screened[fold] or self:training(fold), {}
-  local given = entrant.options
-  for key, value in
-    pairs(type(given) == "function" and given(data, fold, self.fits[entrant][1]) or given)
-  do
+  local given, inherits = entrant.options, entrant.inherits
+  if type(given) == "function" then
+    local inherited = inherits and inherits.key == self.key and inherits.fits[fold] or nil
+    given = given(data, fold, self.fits[entrant][1], inherited)
+  end
+  for key, value in pairs(given) do
     options[key] = value
   end
   options.seed = seed.derive(self.seed, fold)

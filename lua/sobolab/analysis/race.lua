@@ -132,6 +132,40 @@ local function is_products(dealt, entrant)
   return model.is_products(dealt.fits[entrant][1])
 end
 
+-- No held-out row has tested the fit to all rows. Should it stray from the folds' fits by more than
+-- they miss, it has met a bad optimum, and the best of them takes its place.
+local function vet_whole_fit(dealt, entrant)
+  local fits, names, columns = dealt.fits[entrant], dealt.rows.data.inputs.names, dealt:fresh()
+  local whole, missed =
+    folds.predict(fits[folds.WHOLE], names, columns),
+    (dealt:residuals(entrant, dealt.count) ^ 2):mean()
+  local nearest, best, least = math.huge, nil, math.huge
+  for fold = 1, dealt.count do
+    nearest =
+      math.min(nearest, finite(((whole - folds.predict(fits[fold], names, columns)) ^ 2):mean()))
+    local own = (dealt.predicted[entrant][fold] ^ 2):mean()
+    best, least = own < least and fits[fold] or best, math.min(own, least)
+  end
+  if nearest > 30 * missed + 1e-6 * whole:variance() then
+    fits[folds.WHOLE] = best
+  end
+end
+
+-- An entrant that remembers its fits, so that it may start from them on a similar output.
+local function heir(dealt, entrant)
+  local fits = dealt.fits[entrant]
+  local own = entrant.inherits and entrant
+    or {
+      name = entrant.name,
+      options = entrant.options,
+      frozen = entrant.frozen,
+      widest = entrant.widest,
+    }
+  own.searched = (dealt:residuals(entrant, dealt.count) ^ 2):mean() / dealt.rows.data.y:variance()
+  own.inherits, dealt.fits[own] = { key = dealt.key, fits = fits }, fits
+  return own
+end
+
 local function finish(dealt, members, residuals, results)
   local outcome =
     { folds = dealt, members = members, residuals = residuals, scores = {}, first_heat = results }
@@ -147,22 +181,41 @@ local function finish(dealt, members, residuals, results)
   end
   outcome.guide = outcome.guide or entrants.screens[1]
   dealt:fit(joined(fitted, { outcome.guide }), { folds.WHOLE, table.unpack(up_to(dealt.count)) })
+  for _, member in ipairs(members) do
+    vet_whole_fit(dealt, member.entrant)
+    member.entrant = heir(dealt, member.entrant)
+    member.entrant.weight = member.weight
+  end
   return outcome
+end
+
+local function is_exact(dealt, result)
+  return result.square
+    < math.min(EXACT * dealt.rows.unit_count, 1e-4) * dealt.rows.data.y:variance()
 end
 
 local function race_all(dealt, row_weights, stage)
   local results = heat(dealt, entrants.quick, 1)
-  local exact = results[1].square
-    < math.min(EXACT * dealt.rows.unit_count, 1e-4) * dealt.rows.data.y:variance()
-  if not exact then
-    results = heat(dealt, joined(entrants.slow, entrants.quick), 1)
+  local leader = { results[1].entrant }
+  if is_exact(dealt, results[1]) and is_exact(dealt, heat(dealt, leader, dealt.count)[1]) then
+    local members, residuals = stack(dealt, leader, row_weights)
+    return finish(dealt, members, residuals, results)
   end
+  results = heat(dealt, joined(entrants.slow, entrants.quick), 1)
   stage.fraction = 0.3
   local few = dealt.held[1].rows < 40
-  local field = survivors(results, few and 10 or 5, exact and not few and 1 or few and 6 or 4)
+  local field = survivors(results, few and 10 or 5, few and 6 or 4)
   field = survivors(heat(dealt, field, 2), few and 5 or 3, 3)
   stage.fraction = 0.5
-  field = survivors(heat(dealt, field, dealt.count), 1e6, 3) -- any that failed outright go
+  local final = heat(dealt, field, dealt.count)
+  for _, result in ipairs(results) do -- a leader that stumbled late lets the next ones back in
+    local out = not dealt.fits[result.entrant][dealt.count]
+    if out and result.square < final[1].square / 2 then
+      final = heat(dealt, joined(field, { result.entrant }), dealt.count)
+      break
+    end
+  end
+  field = survivors(final, 1e6, 4) -- any that failed outright go
   stage.fraction = 0.85
   local members, residuals = stack(dealt, field, row_weights)
   return finish(dealt, members, residuals, results)
@@ -206,8 +259,28 @@ local function run_one(dealt, name, degree)
   )
 end
 
-local function run_like(dealt, field, row_weights)
-  local results = heat(dealt, field, dealt.count)
+-- Another output's members again. They first keep their structure and are only solved anew, which
+-- is far cheaper, and search again if that misses much more than their last search did.
+local function run_like(dealt, earlier, row_weights)
+  local field = { earlier[1], earlier[2] and earlier[2].weight > 0.25 and earlier[2] or nil }
+  local searched, frozen = field[1].searched, {}
+  for position, entrant in ipairs(field) do
+    frozen[position] = entrant.frozen
+        and entrant.inherits.key == dealt.key
+        and {
+          name = entrant.name,
+          widest = entrant.widest,
+          options = entrant.frozen,
+          inherits = entrant.inherits,
+        }
+      or entrant
+  end
+  local allowed = searched + math.min(searched, 0.005) + 10 * EXACT * dealt.rows.unit_count
+  if heat(dealt, frozen, dealt.count)[1].square < allowed * dealt.rows.data.y:variance() then
+    field = frozen
+  end
+  local results = heat(dealt, field, 1)
+  dealt:fit(field, up_to(dealt.count))
   local members, residuals = stack(dealt, field, row_weights)
   return finish(dealt, members, residuals, results)
 end

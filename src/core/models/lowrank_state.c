@@ -56,7 +56,7 @@ static double spare_rows(const sl_lowrank_table *table, const sl_lowrank_state *
 }
 
 static void refit(const sl_lowrank_table *table, const sl_lowrank_state *state, size_t k,
-                  bool search, double *shift) {
+                  bool search, double *shift) { // NOLINT(readability-non-const-parameter)
   sl_spline *spline = &state->splines[k];
   const double spare = search ? spare_rows(table, state) + SL_FREEDOM_COST * spline->freedom : 0;
   const sl_spline_problem problem = {table->target, table->others, spare, search, shift};
