@@ -277,6 +277,18 @@ t.test("a series in a second file gets indices per step, a weighted summary and 
   t.contains(run(saved(d:drop("y"):with(steps))).stderr, "-y t0:t5")
 end)
 
+t.test("an output unlike those before it is still fitted well", function()
+  local d, outputs = runs(128), {}
+  for position = 1, 4 do
+    outputs["y" .. position] = position * d.a + d.b
+  end
+  outputs.y5 = (6 * d.c):sin()
+  local all = analyze(d:with(outputs), { y = "y1:y5" })
+  t.near(all.y3.first, { 0.9, 0.1, 0 }, 0.02)
+  t.near(all.y5.first, { 0, 0, 1 }, 0.02)
+  t.between(all.y5.q2, 0.99, 1)
+end)
+
 t.test("declared distributions are used, and refused if the rows contradict them", function()
   local path = saved(runs())
   local found = document(

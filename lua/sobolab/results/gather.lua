@@ -158,6 +158,11 @@ local function watch(data, settings)
   return shown and shown.rows == data.rows and shown or nil
 end
 
+local function is_much_worse(result, earlier)
+  local missed = 1 - earlier.q2
+  return 1 - result.q2 > math.min(4 * missed + 3e-4, 2 * missed + 0.01)
+end
+
 -- Among many outputs, the last race's winners are reused for as long as they do about as well.
 local function by_surrogate(part, output, options)
   local data, outputs = training_for(part, output, options.groups), #part.runs.declared.y
@@ -174,7 +179,7 @@ local function by_surrogate(part, output, options)
   options.live = nil
   if
     raced
-    and 1 - result.q2 > 2 * (1 - raced.q2) + 0.01
+    and is_much_worse(result, raced)
     and part.races < ALWAYS_RACED + outputs / OUTPUTS_A_RACE
   then
     settings.like = nil
