@@ -102,7 +102,9 @@ end
 -- Prints a failure, and returns its exit status.
 local function report(caught)
   output.fresh_line()
-  io.stderr:write("sobolab: ", (caught.message:gsub("[^\n]+", text.safe)), "\n")
+  if caught.kind ~= "stop" then
+    io.stderr:write("sobolab: ", (caught.message:gsub("[^\n]+", text.safe)), "\n")
+  end
   return caught.status
 end
 

@@ -24,6 +24,11 @@ function failure.usage(format, ...)
   error(setmetatable({ kind = "usage", status = 2, message = format:format(...) }, Failure))
 end
 
+---Ends a script that has nothing more to do, with status 0.
+function failure.stop()
+  error(setmetatable({ kind = "stop", status = 0, message = "stopped" }, Failure))
+end
+
 ---Raises an interrupt.
 ---@param signal integer
 ---@param partial? any what the work had found so far

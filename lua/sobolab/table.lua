@@ -207,5 +207,6 @@ package.loaded["sobolab.table"] = tables
 require "sobolab.table.declaring"
 require "sobolab.table.editing"
 require "sobolab.table.grouping"
+require "sobolab.table.matching"
 
 return tables

@@ -1,0 +1,55 @@
+-- Figure 4.2 as the number of inputs p grows, with a_i = i p / 30 - 1. The paper gives no n: here
+-- it is the 2,000 by which MARS has converged on 15 inputs. The penalty is earth's at every p.
+local e, set = experiment({
+  name = "figure-4.3",
+  title = "Figure 4.3: the indices of MARS as the inputs grow",
+  quick = { p = { 5, 25, 50, 100, 150, 200, 250, 300 }, n = 2000, replicates = 25, max_terms = 21 },
+  full = { p = range(5, 300, 5), replicates = 200 },
+}, ...)
+
+local functions, truths = {}, {}
+for _, p in ipairs(set.p) do
+  functions[p] = fn.g { a = range(1, p) * p / 30 - 1 }
+  truths[p] = functions[p]:truth()
+end
+local runs = e:study {
+  over = { p = set.p },
+  replicates = set.replicates,
+  run = function(case)
+    local options = { degree = 1, max_terms = set.max_terms, penalty = 2 }
+    local s, truth = sobol(fit.mars(functions[case.p]:sample(set.n), options)), truths[case.p]
+    return {
+      s1 = s.first[1],
+      s5 = s.first[5],
+      true1 = truth.scaled[1],
+      true5 = truth.scaled[5],
+      error = index_error(s, truth, { scaled = true }),
+      in_order = s.first[1] > s.first[2] and s.first[2] > s.first[3] and s.first[3] > s.first[5],
+    }
+  end,
+}
+
+local means = runs:group_by("p"):summarise()
+local ranked = means:sort("error", { descending = true })
+local worst, others = ranked[1], ranked:tail(#ranked - 1)
+e:claim(
+  "The indices are well approximated whatever the dimension.",
+  worst.error < 0.2,
+  "Their errors sum to %.2f at p = %d, and to %.2f at most at any other p (test: all under 0.2).",
+  worst.error,
+  worst.p,
+  others.error:max()
+)
+e:claim(
+  "The order of importance is kept.",
+  means.in_order:min() >= 0.8,
+  "S1 > S2 > S3 > S5 in %.0f%% of fits at that p, and in %.0f%% or more at any other (test: 80%%).",
+  100 * worst.in_order,
+  100 * others.in_order:min()
+)
+
+local function boxes(input)
+  return plot.box(runs, { x = "p", y = "s" .. input, ylabel = "S", title = "x" .. input })
+    + plot.line(means, { x = "p", y = "true" .. input, name = "true, scaled", color = "red" })
+end
+return e:report(plot.panels { boxes(1), boxes(5) })
