@@ -83,6 +83,7 @@ local function one_share(found, whole, kind, group, z)
       / 2
     + (pick(found.sampling) / variance / 4) ^ 2
   sampling = math.max(sampling, pick(found.rivalry) / 2)
+  sampling = sampling + (found.tail_errors and pick(found.tail_errors) ^ 2 or 0)
   local columns = found.column_errors and pick(found.column_errors) ^ 2 or 0
   local margin = z * math.sqrt(sampling + columns) + LEAST_MARGIN
   local fitted = part(found, pick, pick(found.errors)) / variance

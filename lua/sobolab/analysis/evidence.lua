@@ -1,24 +1,15 @@
 -- What the fits and their held-out residuals say about each index. All are variances, not shares.
-local blend = require("sobolab.bind.model").blend
-local dists = require "sobolab.bind.dist"
-local distribution = require "sobolab.distribution"
 local exact = require "sobolab.exact"
 local folds = require "sobolab.analysis.folds"
-local inputs = require "sobolab.inputs"
 local job = require "sobolab.job"
+local laws = require "sobolab.analysis.laws"
 local model = require "sobolab.model"
-local seed = require "sobolab.seed"
 local units = require "sobolab.bind.units"
 local variances = require "sobolab.analysis.variances"
 
 local evidence = {}
 
 local KINDS = { first = "main", total = "total" }
-local RESAMPLES, RESAMPLED_ROWS = 24, 1000
-
-local function under(given, fitted)
-  return model.new { kind = "blend", inputs = given, handle = blend(given, 0, { fitted }, { 1 }) }
-end
 
 local function held_effects(guides, dealt, groups, kind)
   local by_fold, joined = {}, {}
@@ -129,54 +120,6 @@ local function add_instability(found, outcome, guides, groups)
   end
 end
 
--- A column's own distribution is a sample: the spread of the guide's shares over resampled columns.
-local function add_column_errors(found, rows, guide, start)
-  local swing = 0 -- the mean square of the log of the variance's changes
-  local given, drawn_from, squares = rows.data.inputs, {}, { first = {}, total = {} }
-  local size = math.min(rows.unit_count, RESAMPLED_ROWS)
-  for position, law in ipairs(given.dists) do
-    drawn_from[#drawn_from + 1] = law.sample_size and not dists.is_stratified(law) and position
-      or nil
-  end
-  if #drawn_from == 0 then
-    return
-  end
-  local source, base = given:select(drawn_from), exact.indices(guide, { brief = true })
-  for resample = 1, RESAMPLES do
-    local laws = table.move(given.dists, 1, #given, 1, {})
-    local drawn = source:sample(size, { seed = seed.derive(start, resample) })
-    for k, law in ipairs(distribution.of_columns(drawn.columns)) do
-      laws[drawn_from[k]] = law
-    end
-    local s = exact.indices(
-      under(inputs.new(given.names, laws, { labels = given.labels }), guide),
-      { brief = true }
-    )
-    local noise = base.variance * found.missed / math.max(found.whole.variance, 1e-3 * found.missed)
-    swing = swing + math.log((s.variance + noise) / (base.variance + noise)) ^ 2 / RESAMPLES
-    for kind, sums in pairs(squares) do
-      for group, share in ipairs(s[kind]) do
-        local moved = share * s.variance / (s.variance + noise)
-          - base[kind][group] * base.variance / (base.variance + noise)
-        sums[group] = (sums[group] or 0) + (moved == moved and moved ^ 2 or 0)
-      end
-    end
-  end
-  local rows_behind = math.min(
-    given.dists[drawn_from[1]].sample_size,
-    given.dists[drawn_from[1]].from_rows and rows.unit_count or math.huge
-  )
-  -- Where the variance itself swings, a few rows in the tails carry it, and resamples run narrow.
-  local widening = 1
-    + 3 * math.sqrt((swing == swing and math.min(swing, 1) or 0) * size / rows_behind)
-  for _, sums in pairs(squares) do
-    for group, sum in ipairs(sums) do
-      sums[group] = widening * math.sqrt(sum / RESAMPLES * size / rows_behind)
-    end
-  end
-  found.column_errors = squares
-end
-
 ---@param outcome Outcome
 ---@param row_weights? Array
 ---@return table evidence plain numbers, for sobolab.analysis.estimate
@@ -188,7 +131,7 @@ function evidence.gather(outcome, row_weights)
   local given, groups, guides = rows.data.inputs, rows.data.inputs.groups, {}
   local found = variances.of_members(outcome, groups)
   for fold = 1, dealt.count do
-    guides[fold] = under(given, dealt.fits[outcome.guide][fold])
+    guides[fold] = laws.under(given, dealt.fits[outcome.guide][fold])
   end
   local held =
     { y = rows.data.y:take(dealt.order), weights = row_weights and row_weights:take(dealt.order) }
@@ -199,8 +142,9 @@ function evidence.gather(outcome, row_weights)
   add_leftovers(found, outcome, groups, held)
   add_instability(found, outcome, guides, groups)
   variances.add_rivals(found, outcome, groups)
-  local guide = under(given, dealt.fits[outcome.guide][folds.WHOLE])
-  add_column_errors(found, rows, guide, dealt.seed)
+  local guide = laws.under(given, dealt.fits[outcome.guide][folds.WHOLE])
+  found.column_errors = laws.column_errors(found, rows, guide, dealt.seed)
+  found.tail_errors = laws.tail_errors(found, guide)
   return found, exact.indices(guide)
 end
 

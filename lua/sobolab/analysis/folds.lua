@@ -13,7 +13,7 @@ local folds = {}
 ---@class Entrant a surrogate with its settings
 ---@field name string
 ---@field options table|fun(data: Training, fold: integer, earlier: Model?, inherited: Model?): table
----`earlier` is its fit without the first fold; `inherited`, its fit of another output to these rows
+---`earlier` is its fit without the first fold; `inherited`, its fit of another output
 ---@field inherits? {key: string, fits: Model[]} such fits, and which folds they were for
 ---@field frozen? function like `options`, for a fit that keeps the structure of `inherited`
 ---@field searched? number the share of variance that it missed when it last searched
@@ -74,8 +74,8 @@ end
 ---@return Array[]
 function Folds:fresh()
   local given = self.rows.data.inputs
-  self.fresh_rows = self.fresh_rows
-    or given:sample(FRESH_ROWS, { design = #given <= 1000 and "sobol" or "lhs", seed = self.seed }).columns
+  local options = { design = #given <= 1000 and "sobol" or "lhs", seed = self.seed }
+  self.fresh_rows = self.fresh_rows or given:sample(FRESH_ROWS, options).columns
   return self.fresh_rows
 end
 
