@@ -12,7 +12,7 @@ local folds = {}
 
 ---@class Entrant a surrogate with its settings
 ---@field name string
----@field options table|fun(data: Training, fold: integer, earlier: Model?, inherited: Model?): table
+---@field options table|fun(d: Training, fold: integer, earlier: Model?, inherited: Model?): table
 ---`earlier` is its fit without the first fold; `inherited`, its fit of another output
 ---@field inherits? {key: string, fits: Model[]} such fits, and which folds they were for
 ---@field frozen? function like `options`, for a fit that keeps the structure of `inherited`
