@@ -1,7 +1,7 @@
 /* The first 4096 dimensions of the table new-joe-kuo-6.21201: a primitive polynomial, as bits, and
    the initial direction numbers. S. Joe and F. Y. Kuo, "Constructing Sobol sequences with better
    two-dimensional projections", SIAM J. Sci. Comput. 30 (2008). Copyright 2008 Frances Y. Kuo and
-   Stephen Joe, who publish the table under the 3-clause BSD licence. */
+   Stephen Joe, who publish the table under the 3-clause BSD licence in NOTICE. */
 {1,{1}},
 {3,{1}},
 {7,{1,3}},
