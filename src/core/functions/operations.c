@@ -6,6 +6,11 @@
 
 #include <math.h>
 
+#ifdef __clang__ /* It warns of each loop that calls a function with no vector form, like atan2.   \
+                  */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 #define EACH_ROW _Pragma("omp simd") for (size_t i = 0; i < count; i++)
 #define OPERATION(name)                                                                            \
   SL_KERNEL(apply_##name, (size_t count, const sl_operand *operands, double *out),                 \
