@@ -2,14 +2,14 @@
 #include "io/limit.h"
 
 #include <lauxlib.h>
+#include <libgen.h>
+#include <limits.h>
 #include <locale.h>
 #include <lua.h>
 #include <lualib.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 /* Libraries read these as they load. OpenBLAS would start threads that we never use, and OpenMP's
    idle threads would spin for milliseconds. Programs that we run must not inherit them. */
@@ -17,15 +17,14 @@ static const char *const load_settings[][2] = {{"OPENBLAS_NUM_THREADS", "1"},
                                                {"GOMP_SPINCOUNT", "20000"}};
 enum { SETTINGS = sizeof load_settings / sizeof *load_settings };
 
-/* The module is beside an uninstalled executable, or else where `make install` put it. */
-static void find_module_first(lua_State *L) {
-  char own[4096] = "";
-  const ssize_t length = readlink("/proc/self/exe", own, sizeof own - 1);
-  char *name = length > 0 ? strrchr(own, '/') : NULL;
-  if (name)
-    *name = '\0';
+/* The module is beside the executable. Where /proc is not mounted, the name that it was called by
+   has to serve. */
+static void find_module_first(lua_State *L, const char *called) {
+  char own[PATH_MAX];
+  if (!realpath("/proc/self/exe", own) && !realpath(called, own))
+    return;
   lua_getglobal(L, "package");
-  lua_pushfstring(L, "%s/?.so;%s/?.so;", own, SL_MODULE_DIR);
+  lua_pushfstring(L, "%s/?.so;", dirname(own));
   lua_getfield(L, -2, "cpath");
   lua_concat(L, 2);
   lua_setfield(L, -2, "cpath");
@@ -51,7 +50,7 @@ static void load_module(lua_State *L) {
 static int run(lua_State *L) {
   char *const *arguments = lua_touserdata(L, 1);
   luaL_openlibs(L);
-  find_module_first(L);
+  find_module_first(L, arguments[0]);
   load_module(L);
   if (luaL_dostring(L, "return require('sobolab.cli').main"))
     lua_error(L);

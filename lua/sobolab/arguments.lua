@@ -13,6 +13,7 @@ local arguments = {}
 ---@field number? Checker the value is a number that passes this
 ---@field check? Checker the value is text that passes this
 ---@field many? boolean it may repeat, and gives a list
+---@field words? fun(): string[] what Tab offers; by default, the words of its help that pass
 
 local formats = check.choice { "table", "csv", "json" }
 
@@ -37,6 +38,12 @@ arguments.common = {
   { "--shard", "run only part I of N", value = "I/N", check = arguments.shard },
   { "--help", "show this help", short = "-h" },
   { "--version", "show the version" },
+}
+
+---Options for when there is no command.
+arguments.script = {
+  { "-e", "run this Lua code", value = "CODE", many = true },
+  { "-i", "stay at the prompt afterwards" },
 }
 
 local function convert(option, flag, word)

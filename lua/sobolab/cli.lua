@@ -18,15 +18,11 @@ local cli = {}
 ---@field operands string for the usage line
 ---@field options Option[]
 ---@field details? string more help
+---@field words? fun(): string[] the operands that Tab offers; by default, file names
 ---@field run fun(options: table, operands: string[]): integer? gives the exit status, 0 by default
 
 local commands = folder.open("sobolab.commands")
 local command_names = getmetatable(commands).names
-
-local script_options = {
-  { "-e", "run this Lua code", value = "CODE", many = true },
-  { "-i", "stay at the prompt afterwards" },
-}
 
 local function overview()
   local rows = {
@@ -40,7 +36,7 @@ local function overview()
   return table.concat({
     "Sobolab: which inputs drive this output, and how sure can I be?\n",
     table.concat(text.align(rows, { true, true }), "\n"),
-    "\nOptions:\n" .. arguments.describe(script_options),
+    "\nOptions:\n" .. arguments.describe(arguments.script),
   }, "\n")
 end
 
@@ -122,7 +118,7 @@ local function run_prompt(options, operands)
 end
 
 local function dispatch(words)
-  local options, operands = arguments.parse(words, script_options, true)
+  local options, operands = arguments.parse(words, arguments.script, true)
   local name = not options.e and operands[1]
   local command = commands[name]
   if command then

@@ -60,6 +60,9 @@ command.options = {
     "saltelli, jansen, morris, ... on such a design",
     value = "M",
     check = gather.options.method,
+    words = function()
+      return columns.concat(require("sobolab.pick_freeze").methods, { "morris" })
+    end,
   },
   { "--level", "of the intervals; 0.95 by default", value = "P", number = gather.options.level },
   {

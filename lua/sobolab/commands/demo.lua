@@ -4,6 +4,14 @@ local common = require "sobolab.settings"
 local failure = require "sobolab.failure"
 local public = require "sobolab.public"
 
+local function function_names()
+  return require("sobolab.dashboard.changes").test_functions()
+end
+
+local function model_names()
+  return require("sobolab.dashboard.settings").model_names
+end
+
 local function function_named(word)
   if not word:find("^[%a_][%w_-]*$") or word:find("%d") then
     return require("sobolab.dashboard.code").read_formula(word)
@@ -12,13 +20,12 @@ local function function_named(word)
   local known, f = pcall(function()
     return public.fn[name]()
   end)
-  local names = not known and require("sobolab.dashboard.changes").test_functions()
-  return known and f or check.choice(names)(name, "the function")
+  return known and f or check.choice(function_names())(name, "the function")
 end
 
 local function settings_for(options, operands)
   local settings = require "sobolab.dashboard.settings"
-  local name = check.choice(settings.model_names)(options.model or "mars", "--model")
+  local name = check.choice(model_names())(options.model or "mars", "--model")
   local choice =
     settings.with(settings.usual_model(name).options, { name, degree = options.degree })
   return settings.of_function {
@@ -59,9 +66,10 @@ return {
     .. "FUNCTION is a name in fn, such as g or ishigami. A FORMULA may be followed by its\n"
     .. "parameters: 'x1 + b*x2*x3, b = 4'.",
   options = {
-    { "--model", "the surrogate: mars, forest, gp, chaos, ...", value = "M" },
+    { "--model", "the surrogate: mars, forest, gp, chaos, ...", value = "M", words = model_names },
     { "--degree", "its degree (2 for mars)", value = "N", number = check.integer(1) },
     { "--paused", "wait for the space bar" },
   },
+  words = function_names,
   run = run,
 }
