@@ -14,7 +14,8 @@ local text = require "sobolab.text"
 local experiment = {}
 
 local WIDEST = 100
-local CLAIM_KEYS = { "claim", "measured", "confirmed" }
+local CLAIM_KEYS = { "claim", "measured", "verdict" }
+local STYLES = { confirmed = "green", ["not confirmed"] = "red", ["not tested"] = "dim" }
 
 ---@class Experiment a study and the claims that it tests; it prints as those, with their verdicts
 ---@field name string
@@ -22,7 +23,7 @@ local CLAIM_KEYS = { "claim", "measured", "confirmed" }
 ---@field settings table those in force
 ---@field runs? Table what its study returned
 ---@field summary? Table what was given to `report`
----@field claims {claim: string, measured: string, confirmed: boolean}[]
+---@field claims {claim: string, measured: string, verdict: string}[]
 local Experiment = { __name = "experiment" }
 Experiment.__index = Experiment
 local check_experiment = check.instance(Experiment, "made by experiment{...}")
@@ -74,24 +75,25 @@ function Experiment:study(options)
   return self.runs
 end
 
----Notes a claim, whether it holds, and what was measured.
+---Notes a claim, whether it holds, and what was measured. Its verdict is "confirmed" or "not
+---confirmed"; or "not tested" if a value is NaN, as when the settings leave out its cases.
 ---@param claim string
----@param confirmed boolean
+---@param holds boolean
 ---@param measured string a format, as for string.format
 ---@param ... any its values
 ---@usage e = experiment{name = "shares"}; r1 = fn.g():truth().orders[1]
 ---@usage e:claim("Main effects explain most of g", r1 > 0.5, "R1 = %.2f", r1); print(e)
-function Experiment:claim(claim, confirmed, measured, ...)
+function Experiment:claim(claim, holds, measured, ...)
   local claims = check_experiment(self, "claim: self").claims
+  local verdict = check.boolean(holds, "claim: holds") and "confirmed" or "not confirmed"
+  for _, value in ipairs { ... } do
+    verdict = value ~= value and "not tested" or verdict
+  end
   claims[#claims + 1] = json.object(CLAIM_KEYS, {
     claim = check.string(claim, "claim: the claim"),
-    confirmed = check.boolean(confirmed, "claim: the verdict"),
-    measured = check.string(measured, "claim: what was measured"):format(...):gsub("%-nan", "nan"),
+    measured = check.string(measured, "claim: measured"):format(...):gsub("[-+]nan", "nan"),
+    verdict = verdict,
   })
-end
-
-local function verdict(claim)
-  return claim.confirmed and "confirmed" or "not confirmed"
 end
 
 -- Wrapped text that hangs beside its label.
@@ -107,7 +109,7 @@ function Experiment:__tostring()
     blocks[position] = ("%s\n%s\nVerdict   %s"):format(
       labelled("Claim", claim.claim),
       labelled("Measured", claim.measured),
-      text.styled(verdict(claim), claim.confirmed and "green" or "red", 1)
+      text.styled(claim.verdict, STYLES[claim.verdict], 1)
     )
   end
   return blocks[1] and table.concat(blocks, "\n\n") or text.safe(self.title) .. ": no claims"
@@ -122,7 +124,7 @@ function experiment.claims(list)
     for _, claim in ipairs(each.claims) do
       local row = #names + 1
       names[row], claims[row], measured[row] = each.name, claim.claim, claim.measured
-      verdicts[row] = verdict(claim)
+      verdicts[row] = claim.verdict
     end
   end
   return data_new {

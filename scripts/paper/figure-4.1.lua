@@ -48,13 +48,17 @@ e:claim(
   last.n
 )
 
-local errors = { "to_function", "to_anova" }
-local excess = means:with {
-  to_function = means.to_function - means.to_function:min(),
-  to_anova = means.to_anova - means.to_anova:min(),
-}
+local function excess(y, color)
+  local points = means:with { [y] = means[y] - means[y]:min() }
+  local early = points:filter(points.n:le(1000) & points[y]:gt(0))
+  local slope, intercept = early:line("n", y, { log = "xy" })
+  return plot.scatter(points, { x = "n", y = y, name = y, color = color, log = "xy", ylabel = "" })
+    + plot.line(early.n, math.exp(intercept) * early.n ^ slope, { color = color })
+end
 return e:report(plot.panels {
   plot.line(runs, { x = "n", y = "terms", title = "(a) Terms" }),
-  plot.line(runs, { x = "n", y = errors, title = "(b) Relative error" }),
-  plot.scatter(excess, { x = "n", y = errors, log = "xy", title = "(c) Error less its minimum" }),
+  plot.line(runs, { x = "n", y = { "to_function", "to_anova" }, title = "(b) Relative error" }),
+  (excess("to_function", "blue") + excess("to_anova", "orange")):with {
+    title = "(c) Error less its minimum",
+  },
 })

@@ -13,8 +13,12 @@ local runs = e:study {
   replicates = set.replicates,
   run = function(case)
     local s = sobol(fit.mars(case.f:sample(case.n), { degree = 1, max_terms = set.max_terms }))
-    local error = index_error(s, case.f, { scaled = true })
-    return { most = s.first[1], least = s.first[#s.first], error = error }
+    return {
+      most = s.first[1],
+      least = s.first[#s.first],
+      error = index_error(s, case.f, { scaled = true }),
+      order = array(s.first):ranks():correlation(array(case.f:truth().first):ranks()),
+    }
   end,
 }
 
@@ -40,7 +44,14 @@ e:claim(
   on_oscillatory.error:median()
 )
 e:claim(
-  "There, the important input gets about the same index as the unimportant one.",
+  "The order of importance is kept better for g than for the oscillatory function.",
+  on_g.order:median() > on_oscillatory.order:median(),
+  "The rank correlations with the true S are %.2f and %.2f.",
+  on_g.order:median(),
+  on_oscillatory.order:median()
+)
+e:claim(
+  "In the latter, the important input gets about the same index as the unimportant one.",
   on_oscillatory.most:median() < 2 * on_oscillatory.least:median(),
   "The median S1 is %.3f for a true %.3f, and S10 is %.3f for %.3f (test: within a factor of 2).",
   on_oscillatory.most:median(),
@@ -50,10 +61,10 @@ e:claim(
 )
 
 local function boxes(f, y, title, truth)
-  return plot.box(
-    runs:where { f = f },
-    { x = "n", y = y, ylabel = "S", title = title, reference = truth }
-  )
+  local axes = { x = "n", y = y, ylabel = "S", name = "MARS", title = title }
+  return plot
+    .box(runs:where { f = f }, axes)
+    :with { reference = { y = truth, name = "true, scaled" } }
 end
 return e:report(plot.panels {
   boxes("g", "most", "g, x1", g.x1),

@@ -9,6 +9,7 @@ local e, set = experiment({
 
 local functions, truths = {}, {}
 for _, p in ipairs(set.p) do
+  assert(p >= 5, "p must be 5 or more, since x5 is drawn")
   functions[p] = fn.g { a = range(1, p) * p / 30 - 1 }
   truths[p] = functions[p]:truth()
 end
@@ -30,26 +31,30 @@ local runs = e:study {
 }
 
 local means = runs:group_by("p"):summarise()
-local ranked = means:sort("error", { descending = true })
-local worst, others = ranked[1], ranked:tail(#ranked - 1)
+local worst, widest = means:sort("error")[#means], means[#means]
 e:claim(
   "The indices are well approximated whatever the dimension.",
   worst.error < 0.2,
-  "Their errors sum to %.2f at p = %d, and to %.2f at most at any other p (test: all under 0.2).",
+  "Their errors sum to %.2f at p = %d, and at worst to %.2f, at p = %d (test: all under 0.2).",
+  widest.error,
+  widest.p,
   worst.error,
-  worst.p,
-  others.error:max()
+  worst.p
 )
+local least_kept = means:sort("in_order")[1]
 e:claim(
   "The order of importance is kept.",
-  means.in_order:min() >= 0.8,
-  "S1 > S2 > S3 > S5 in %.0f%% of fits at that p, and in %.0f%% or more at any other (test: 80%%).",
-  100 * worst.in_order,
-  100 * others.in_order:min()
+  least_kept.in_order >= 0.8,
+  "S1 > S2 > S3 > S5 in %.0f%% of all fits, and at worst in %.0f%%, at p = %d (test: 80%%).",
+  100 * runs.in_order:mean(),
+  100 * least_kept.in_order,
+  least_kept.p
 )
 
 local function boxes(input)
-  return plot.box(runs, { x = "p", y = "s" .. input, ylabel = "S", title = "x" .. input })
-    + plot.line(means, { x = "p", y = "true" .. input, name = "true, scaled", color = "red" })
+  return plot.box(
+    runs,
+    { x = "p", y = "s" .. input, ylabel = "S", name = "MARS", title = "x" .. input }
+  ) + plot.line(means, { x = "p", y = "true" .. input, name = "true, scaled", color = "red" })
 end
 return e:report(plot.panels { boxes(1), boxes(5) })

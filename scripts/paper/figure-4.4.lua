@@ -24,8 +24,9 @@ local runs = e:study {
 
 local means, panels = runs:group_by("f,degree"):summarise():select("f,degree,t1,error,l2"), {}
 for _, name in ipairs(set.f) do
-  local f, errors = functions[name], means:where({ f = name }).error
-  local one, two, best = errors[1], errors[2] or errors[1], errors:min()
+  local f, own = functions[name], means:where { f = name }
+  local one, two = own:where({ degree = 1 }).error:mean(), own:where({ degree = 2 }).error:mean()
+  local higher = own:filter(own.degree:gt(2)).error:min()
   e:claim(
     ("On the %s, degree 2 markedly improves the total indices."):format(f.title),
     two < 0.75 * one,
@@ -35,13 +36,15 @@ for _, name in ipairs(set.f) do
   )
   e:claim(
     ("On the %s, higher degrees improve them negligibly."):format(f.title),
-    best >= 0.75 * two,
-    "The best degree has %.2f (test: not down by a further quarter).",
-    best
+    higher >= 0.75 * two,
+    "It goes from %.2f to %.2f at best (test: not down by a further quarter).",
+    two,
+    higher
   )
-  local axes =
-    { x = "degree", y = "t1", ylabel = "T1", title = f.title, reference = f:truth().total[1] }
-  panels[#panels + 1] = plot.box(runs:where { f = name }, axes)
+  local axes = { x = "degree", y = "t1", ylabel = "T1", name = "MARS", title = f.title }
+  panels[#panels + 1] = plot
+    .box(runs:where { f = name }, axes)
+    :with { reference = { y = f:truth().total[1], name = "true" } }
 end
 
 return e:report(plot.panels(panels), means)

@@ -56,8 +56,11 @@ e:claim(
   mars.error
 )
 
-local panels = plot.panels {
-  plot.box(forests, { x = "n", y = "s1", ylabel = "S", title = "(a) x1", reference = truth.x1 }),
-  plot.box(forests, { x = "n", y = "s15", ylabel = "S", title = "(b) x15", reference = truth.x15 }),
-}
-return e:report(panels, means)
+local function boxes(y, title, true_index)
+  local axes = { x = "n", y = y, ylabel = "S", name = "forest", title = title }
+  return plot.box(forests, axes):with { reference = { y = true_index, name = "true" } }
+end
+return e:report(
+  plot.panels { boxes("s1", "(a) x1", truth.x1), boxes("s15", "(b) x15", truth.x15) },
+  means
+)

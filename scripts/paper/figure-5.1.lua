@@ -12,8 +12,8 @@ local runs = e:study {
   run = function(case)
     local found = dgsm(fn.sine_squared { beta = case.beta })
     local total = array(found.total)
-    local bounded = (array(found.bound) - total):min() >= 0
-    return { T1 = total[1], D1 = found.index[1], sum = total:sum(), bounded = bounded }
+    local of_bound = (total / array(found.bound)):max()
+    return { T1 = total[1], D1 = found.index[1], sum = total:sum(), of_bound = of_bound }
   end,
 }
 
@@ -39,10 +39,9 @@ e:claim(
 )
 e:claim(
   "Each T is at most E[(df/dx)^2] / (pi^2 Var f).",
-  runs.bounded:min() == 1,
-  "All are, at %d of %d values of beta.",
-  runs.bounded:sum(),
-  #runs
+  runs.of_bound:max() <= 1,
+  "The nearest is %.2f of its bound.",
+  runs.of_bound:max()
 )
 
-return e:report(plot.line(runs, { x = "beta", y = { "T1", "D1" } }))
+return e:report(plot.line(runs, { x = "beta", y = { "T1", "D1" }, ylabel = "index" }))

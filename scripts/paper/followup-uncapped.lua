@@ -44,7 +44,7 @@ e:claim(
 )
 
 local function curves(y, title)
-  return plot.line(runs, { x = "n", y = y, by = "model", log = "xy", title = title })
+  return plot.line(runs, { x = "n", y = y, by = "model", log = "xy", ylabel = "", title = title })
 end
 return e:report(plot.panels {
   curves("terms", "Terms"),

@@ -50,11 +50,11 @@ for _, name in ipairs(set.f) do
   )
 end
 
+local function curves(y, title)
+  return plot.line(medians, { x = "n", y = y, by = "f", ylabel = "median", title = title })
+end
 return e:report(plot.panels {
-  plot.line(medians, { x = "n", y = "terms", by = "f", title = "Median terms" }),
-  plot.line(
-    medians,
-    { x = "n", y = "to_function", by = "f", title = "Error against the function" }
-  ),
-  plot.line(medians, { x = "n", y = "to_anova", by = "f", title = "Error against the ANOVA" }),
+  curves("terms", "Terms"),
+  curves("to_function", "Error against the function"),
+  curves("to_anova", "Error against the ANOVA"),
 })

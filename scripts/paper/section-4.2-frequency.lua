@@ -23,13 +23,12 @@ local runs = e:study {
 }
 
 local medians = runs:group_by("c"):summarise { error = { "median", "error" } }
-local slowest, fastest = medians[1], medians[#medians]
+local at_one, fastest = medians:where({ c = 1 }).error:mean(), medians[#medians]
 e:claim(
   "At frequency 1 the indices are well approximated, as for g.",
-  slowest.error < 0.2,
-  "At c = %g their errors sum to %.2f, in the median (test: under 0.2).",
-  slowest.c,
-  slowest.error
+  at_one < 0.2,
+  "Their errors sum to %.2f, in the median (test: under 0.2).",
+  at_one
 )
 local trend = medians.c:ranks():correlation(medians.error:ranks())
 e:claim(
@@ -41,4 +40,4 @@ e:claim(
   trend
 )
 
-return e:report(plot.box(runs, { x = "c", y = "error", ylabel = "summed error of the scaled S" }))
+return e:report(plot.box(runs, { x = "c", y = "error", ylabel = "summed error" }))

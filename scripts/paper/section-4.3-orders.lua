@@ -9,8 +9,8 @@ local runs = e:study {
   over = { f = set.f },
   run = function(case)
     local orders, rows = fn[case.f]():truth().orders, {}
-    for order = 1, set.orders do
-      rows[order] = { order = order, share = orders[order] or 0 }
+    for order = 1, math.min(set.orders, #orders) do
+      rows[order] = { order = order, share = orders[order] }
     end
     return rows
   end,

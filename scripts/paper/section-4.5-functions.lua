@@ -44,10 +44,8 @@ e:claim(
 )
 
 local function boxes(f, y, title, truth)
-  return plot.box(
-    runs:where { f = f },
-    { x = "n", y = y, ylabel = "S", title = title, reference = truth }
-  )
+  local axes = { x = "n", y = y, ylabel = "S", name = "forest", title = title }
+  return plot.box(runs:where { f = f }, axes):with { reference = { y = truth, name = "true" } }
 end
 return e:report(plot.panels {
   boxes("gaussian", "most", "Gaussian, x1", gaussian.x1),

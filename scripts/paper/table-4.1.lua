@@ -44,7 +44,7 @@ for _, to in ipairs { "ANOVA", "function" } do
     intercept,
     slope
   )
-  local axes = { x = "n", y = "error", log = "xy", ylabel = "error less its minimum" }
+  local axes = { x = "n", y = "error", log = "xy", ylabel = "error - minimum" }
   panels[#panels + 1] = plot.scatter(excess, axes):with { title = "Against the " .. to }
     + plot.line(early.n, math.exp(intercept) * early.n ^ slope)
 end

@@ -1,6 +1,7 @@
 -- sobolab paper: runs the scripts of scripts/paper/.
 local check = require "sobolab.check"
 local choices = require "sobolab.experiment.choices"
+local experiment = require "sobolab.experiment"
 local failure = require "sobolab.failure"
 local files = require "sobolab.files"
 local job = require "sobolab.job"
@@ -28,7 +29,7 @@ end
 
 -- The plans that a word names: "4.2", "Fig. 4.1b", "table4.1", or else part of a name or title.
 local function plans_named(word, plans)
-  local wanted = word:lower():gsub("%.lua$", ""):gsub("^(%a+)[%s._]*(%d%.)", "%1-%2")
+  local wanted = word:gsub("%.lua$", ""):gsub("^(%a+)[%s._]*(%d%.)", "%1-%2")
   wanted = wanted:gsub("^fig%-", ""):gsub("(%d)[abc]$", "%1"):gsub("^follow%-?ups?", "followup")
   local by_name, by_title, names = {}, {}, {}
   for position, plan in ipairs(plans) do
@@ -46,9 +47,10 @@ end
 
 local function choose(operands)
   local plans, chosen, taken = all_plans(), {}, {}
-  local words = table.concat(operands, " "):gsub("(%a%a%a%.?) (%d%.%d)", function(kind, number)
-    return (" fig fig. ure ble ion "):find(" " .. kind:lower() .. " ", 1, true) and kind .. number
-  end)
+  local words = table.concat(operands, " "):lower()
+  for _, kind in ipairs { "figure", "fig%.?", "table", "section" } do
+    words = words:gsub("(" .. kind .. ") (%d)", "%1%2")
+  end
   for word in (operands[1] and words or "all"):gmatch("[^%s,]+") do
     for _, plan in ipairs(word == "all" and plans or plans_named(word, plans)) do
       chosen[#chosen + 1], taken[plan] = not taken[plan] and plan or nil, true
@@ -85,13 +87,10 @@ local function print_script(plans, options)
 end
 
 local function print_tally(finished)
-  local rows = { { "experiment", "confirmed", "not confirmed" } }
+  local rows = { { "experiment", "claims", "confirmed" } }
   for _, each in ipairs(finished) do
-    local confirmed = 0
-    for _, claim in ipairs(each.claims) do
-      confirmed = confirmed + (claim.confirmed and 1 or 0)
-    end
-    rows[#rows + 1] = { each.name, tostring(confirmed), tostring(#each.claims - confirmed) }
+    local confirmed = experiment.claims({ each }):where { verdict = "confirmed" }
+    rows[#rows + 1] = { each.name, tostring(#each.claims), tostring(#confirmed) }
   end
   print(table.concat(text.align(rows), "\n"))
 end
@@ -115,7 +114,7 @@ local function run_scripts(plans, options)
     end
   end
   if finished[1] and not for_people then
-    require("sobolab.experiment").print_data(finished, settings.format)
+    experiment.print_data(finished, settings.format)
   elseif finished[2] then
     print_tally(finished)
   end
