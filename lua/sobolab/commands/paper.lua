@@ -27,7 +27,7 @@ local function all_plans()
   return plans
 end
 
--- The plans that a word names: "4.2", "Fig. 4.1b", "table4.1", or else part of a name or title.
+-- The plans that a word in lower case names: "4.2", "fig.4.1b", "table4.1", or part of a title.
 local function plans_named(word, plans)
   local wanted = word:gsub("%.lua$", ""):gsub("^(%a+)[%s._]*(%d%.)", "%1-%2")
   wanted = wanted:gsub("^fig%-", ""):gsub("(%d)[abc]$", "%1"):gsub("^follow%-?ups?", "followup")
@@ -120,6 +120,14 @@ local function run_scripts(plans, options)
   end
 end
 
+local function script_names()
+  local names = {}
+  for position, plan in ipairs(all_plans()) do
+    names[position] = plan.name
+  end
+  return names
+end
+
 local function run(options, operands)
   local plans = choose(operands)
   if options.list then
@@ -144,5 +152,6 @@ return {
     { "--script", "print the script, to edit and run" },
     table.unpack(choices.options),
   },
+  words = script_names,
   run = run,
 }
