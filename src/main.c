@@ -39,7 +39,10 @@ static void load_module(lua_State *L) {
   }
   /* Asks the C searcher alone, so that a user's own sobolab.lua is not taken for the module. */
   if (luaL_dostring(L, "local open, place = package.searchers[3]('sobolab')\n"
-                       "if type(open) ~= 'function' then error('no module:' .. open, 0) end\n"
+                       "if type(open) ~= 'function' then\n"
+                       "  error('sobolab.so is not beside the executable; link to that, "
+                       "and do not copy it', 0)\n"
+                       "end\n"
                        "package.loaded.sobolab = open('sobolab', place)"))
     lua_error(L);
   for (size_t i = 0; i < SETTINGS; i++)
