@@ -6,10 +6,12 @@ local evidence = require "sobolab.analysis.evidence"
 local failure = require "sobolab.failure"
 local indices = require "sobolab.indices"
 local job = require "sobolab.job"
+local joint = require "sobolab.analysis.joint"
 local race = require "sobolab.analysis.race"
 local rows_of = require "sobolab.analysis.rows"
 local seed = require "sobolab.seed"
 local surrogate = require "sobolab.surrogate"
+local ties = require "sobolab.analysis.ties"
 local verdict = require "sobolab.analysis.verdict"
 
 local analysis = {}
@@ -24,22 +26,37 @@ local analysis = {}
 ---@field held_out Array each row's prediction by a fit that did not see it
 ---@field race {name: string, error: number}[] the share of variance that each surrogate missed
 ---@field dependent boolean whether the indices are under the inputs' joint distribution
+---@field tied {names: string[], total: number, total_lo: number, total_hi: number}[] the sets of
+---inputs that depend on each other, each with the total index of the whole set
 ---@field verdict string[] the result in plain words
 
 analysis.check_model = check.choice { "auto", table.unpack(surrogate.names) }
 
-local SHARES = { "first", "first_lo", "first_hi", "total", "total_lo", "total_hi", "shapley" }
+local SHARES = {
+  "first",
+  "first_lo",
+  "first_hi",
+  "total",
+  "total_lo",
+  "total_hi",
+  "shapley",
+  "shapley_lo",
+  "shapley_hi",
+}
 
 -- What each result was fitted with, for `like`.
 local fields_of = setmetatable({}, { __mode = "k" })
 
 -- Each input's Shapley effect takes the same part of its interactions as in the guide.
 local function add_interactions(shares, guide)
-  shares.shapley, shares.pairs = {}, guide.pairs
-  for group, first in ipairs(shares.first) do
-    local joint = guide.total[group] - guide.first[group]
-    local part = joint > 1e-9 and (guide.shapley[group] - guide.first[group]) / joint or 0.5
-    shares.shapley[group] = first + part * (shares.total[group] - first)
+  shares.shapley, shares.shapley_lo, shares.shapley_hi, shares.pairs = {}, {}, {}, guide.pairs
+  for group = 1, #shares.first do
+    local shared = guide.total[group] - guide.first[group]
+    local part = shared > 1e-9 and (guide.shapley[group] - guide.first[group]) / shared or 0.5
+    for _, ending in ipairs { "", "_lo", "_hi" } do
+      local first, total = shares["first" .. ending][group], shares["total" .. ending][group]
+      shares["shapley" .. ending][group] = first + part * (total - first)
+    end
   end
 end
 
@@ -77,9 +94,7 @@ local function spread(shares, analysed, names, fields)
   return fields
 end
 
-local function cross_fit(data, options)
-  local rows = rows_of.prepare(data)
-  local weights = declared.weights(rows)
+local function cross_fit(rows, weights, options)
   local name = options.model or options.degree and "mars" or "auto"
   local like = fields_of[options.like]
   local field = like and like.names == table.concat(rows.data.inputs.names, "\0") and like.field
@@ -89,7 +104,18 @@ local function cross_fit(data, options)
   if options.degree and not (name ~= "auto" and surrogate.kind(name).options.degree) then
     failure.raise("the %s model has no degree", name)
   end
-  return race.run(rows, settings, weights), weights, name
+  return race.run(rows, settings, weights), name
+end
+
+local function independent_shares(outcome, weights, name, level)
+  local found, guide = evidence.gather(outcome, weights)
+  local shares = estimate.shares(found, level)
+  if name ~= "auto" then
+    take_own_shares(shares, found.whole)
+  end
+  add_interactions(shares, guide)
+  scale_pairs(shares, name == "auto" and math.min(guide.variance / shares.variance, 1) or 1)
+  return shares
 end
 
 ---The surrogate that `analyze` would use.
@@ -97,7 +123,8 @@ end
 ---@param options {seed?: integer}
 ---@return Model
 function analysis.fit(data, options)
-  local outcome = cross_fit(data, options)
+  local rows = rows_of.prepare(data)
+  local outcome = cross_fit(rows, declared.weights(rows), options)
   local fitted, residuals = race.model(outcome, data.inputs), outcome.residuals
   fitted.q2 = 1
     - (residuals ^ 2):sum() / (outcome.folds:residuals(nil, outcome.folds.count) ^ 2):sum()
@@ -108,21 +135,18 @@ end
 ---`like`, an earlier result for the same inputs, skips the race and uses its surrogates.
 ---@param data Training
 ---@param options? {model?: string, degree?: integer, level?: number, seed?: integer,
----like?: Analysis}
+---dependent?: boolean|"auto", like?: Analysis}
 ---@return Analysis
 function analysis.run(data, options)
   options = options or {}
   local stage <close> = job.stage("analysing " .. data.name)
-  local outcome, weights, name = cross_fit(data, options)
-  stage.fraction = 0.8
-  local rows, level = outcome.folds.rows, options.level or 0.95
-  local found, guide = evidence.gather(outcome, weights)
-  local shares = estimate.shares(found, level)
-  if name ~= "auto" then
-    take_own_shares(shares, found.whole)
-  end
-  add_interactions(shares, guide)
-  scale_pairs(shares, name == "auto" and math.min(guide.variance / shares.variance, 1) or 1)
+  local rows, level = rows_of.prepare(data), options.level or 0.95
+  local weights = declared.weights(rows)
+  local tied = ties.decide(rows, options.dependent, weights ~= nil)
+  local outcome, name = cross_fit(rows, weights, options)
+  stage.fraction = tied and 0.5 or 0.8
+  local shares = tied and joint.shares(outcome, tied, level)
+    or independent_shares(outcome, weights, name, level)
 
   local fitted = race.model(outcome, data.inputs)
   local held_out = rows.data.y - outcome.folds:in_row_order(outcome.residuals)
@@ -145,7 +169,8 @@ function analysis.run(data, options)
       q2 = shares.q2,
       unexplained = shares.unexplained,
       forecast = shares.forecast,
-      dependent = false,
+      dependent = tied and tied.dependent or false,
+      tied = shares.tied or {},
       notes = rows.notes,
     }))
   result.verdict = verdict.of(result, shares.informative)

@@ -154,6 +154,22 @@ sl_rows sl_check_rows(lua_State *L, int index, size_t width, sl_pool *holder) {
   return rows;
 }
 
+sl_units sl_check_units(lua_State *L, int index, size_t rows, sl_pool *holder) {
+  const sl_column *numbers = sl_check_object(L, index, SL_ARRAY);
+  luaL_argcheck(L, numbers->count == rows, index, "one unit a row expected");
+  sl_units units = {0, numbers->values};
+  for (size_t row = 0; row < rows; row++) {
+    luaL_argcheck(L, numbers->values[row] >= 1 && numbers->values[row] <= 0x1p32, index,
+                  "units are numbered from 1");
+    units.count = sl_max(units.count, (size_t)numbers->values[row]);
+  }
+  if (holder) {
+    sl_pool_hold(holder, numbers);
+    sl_check_pool(L, holder);
+  }
+  return units;
+}
+
 sl_groups sl_check_groups(lua_State *L, int index, size_t input_count, sl_pool *holder) {
   index = lua_absindex(L, index);
   const bool listed = lua_istable(L, index);

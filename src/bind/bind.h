@@ -5,6 +5,7 @@
 #define SL_BIND_H
 
 #include "core/base/job.h"
+#include "core/indices/units.h"
 #include "core/models/data.h"
 #include "core/models/model.h"
 
@@ -64,6 +65,8 @@ double *sl_check_numbers(lua_State *L, int index, size_t *count);
 sl_rows sl_check_rows(lua_State *L, int index, size_t width, sl_pool *holder);
 /* Each input's group, numbered from 1; nil makes each its own. Likewise with `holder`. */
 sl_groups sl_check_groups(lua_State *L, int index, size_t input_count, sl_pool *holder);
+/* An array with each row's unit, numbered from 1. Likewise with `holder`. */
+sl_units sl_check_units(lua_State *L, int index, size_t rows, sl_pool *holder);
 
 size_t sl_check_size(lua_State *L, int index);
 

@@ -2,18 +2,6 @@
 #include "bind/bind.h"
 #include "core/indices/smoothing.h"
 
-static sl_units check_units(lua_State *L, int index, size_t rows) {
-  const sl_column *numbers = sl_check_object(L, index, SL_ARRAY);
-  luaL_argcheck(L, numbers->count == rows, index, "one unit a row expected");
-  sl_units units = {0, numbers->values};
-  for (size_t row = 0; row < rows; row++) {
-    luaL_argcheck(L, numbers->values[row] >= 1 && numbers->values[row] <= 0x1p32, index,
-                  "units are numbered from 1");
-    units.count = sl_max(units.count, (size_t)numbers->values[row]);
-  }
-  return units;
-}
-
 /* number(columns): each distinct row's number, and how many there are. */
 static int number(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
@@ -29,7 +17,7 @@ static int number(lua_State *L) {
 /* sums(values, units) */
 static int sums(lua_State *L) {
   const sl_column *values = sl_check_object(L, 1, SL_ARRAY);
-  const sl_units units = check_units(L, 2, values->count);
+  const sl_units units = sl_check_units(L, 2, values->count, NULL);
   sl_unit_sums(values->count, units, values->values, sl_push_array(L, units.count)->values);
   return 1;
 }
@@ -37,7 +25,7 @@ static int sums(lua_State *L) {
 /* first_rows(units): the position of each unit's first row. */
 static int first_rows(lua_State *L) {
   const size_t rows = ((const sl_column *)sl_check_object(L, 1, SL_ARRAY))->count;
-  const sl_units units = check_units(L, 1, rows);
+  const sl_units units = sl_check_units(L, 1, rows, NULL);
   double *first = sl_push_array(L, units.count)->values;
   for (size_t row = rows; row > 0; row--)
     first[(size_t)units.of_row[row - 1] - 1] = (double)row;
@@ -47,7 +35,7 @@ static int first_rows(lua_State *L) {
 /* deal(units, folds, most units, seed): each row's fold. */
 static int deal(lua_State *L) {
   const size_t rows = ((const sl_column *)sl_check_object(L, 1, SL_ARRAY))->count;
-  const sl_units units = check_units(L, 1, rows);
+  const sl_units units = sl_check_units(L, 1, rows, NULL);
   const size_t folds = sl_max(sl_check_size(L, 2), 1), most = sl_check_size(L, 3);
   const uint64_t seed = (uint64_t)luaL_checkinteger(L, 4);
   sl_error error;
@@ -103,8 +91,7 @@ static int smooth(lua_State *L) {
   self->y = sl_pool_hold(pool, sl_check_object(L, 2, SL_ARRAY));
   luaL_argcheck(L, self->y->count == self->x.count && self->x.count > 0, 2,
                 "one value a row expected");
-  self->units = check_units(L, 3, self->x.count);
-  sl_pool_hold(pool, sl_check_object(L, 3, SL_ARRAY));
+  self->units = sl_check_units(L, 3, self->x.count, pool);
   self->categorical = SL_ALLOC(pool, bool, width);
   self->results = SL_ALLOC(pool, sl_smoothed, width);
   sl_check_pool(L, pool);

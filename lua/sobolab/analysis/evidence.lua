@@ -81,8 +81,10 @@ local function add_leftovers(found, outcome, groups, held)
   end
 end
 
--- The jackknife variance of a function that each fold gives at the same rows.
-local function jackknife(by_fold)
+---The jackknife variance of a function that each fold gives at the same rows.
+---@param by_fold Array[]
+---@return number
+function evidence.jackknife(by_fold)
   local mean, sum = 0, 0
   for _, values in ipairs(by_fold) do
     mean = mean + values / #by_fold
@@ -109,14 +111,14 @@ local function add_instability(found, outcome, guides, groups)
         + member.weight * folds.predict(dealt.fits[member.entrant][fold], given.names, fresh)
     end
   end
-  found.instability, found.involvement = jackknife(blends), {}
-  local whole = jackknife(guided)
+  found.instability, found.involvement = evidence.jackknife(blends), {}
+  local whole = evidence.jackknife(guided)
   for group = 1, #groups.names do
     local by_fold = {}
     for fold = 1, #guides do
       by_fold[fold] = effects[fold][group]
     end
-    found.involvement[group] = whole > 0 and math.min(jackknife(by_fold) / whole, 1) or 0
+    found.involvement[group] = whole > 0 and math.min(evidence.jackknife(by_fold) / whole, 1) or 0
   end
 end
 

@@ -4,7 +4,7 @@ local text = require "sobolab.text"
 local verdict = {}
 
 local MATTERS, SMALL = 0.01, 0.05 -- total indices
-local MOST_NAMES = 8
+local MOST_NAMES, MOST_SETS = 8, 4
 
 local function percent(share)
   return (share < 0.0995 and "%.1f%%" or "%.0f%%"):format(100 * share)
@@ -14,19 +14,58 @@ local function verb(names, one, several)
   return text.join(names, MOST_NAMES) .. " " .. (#names == 1 and one or several)
 end
 
+-- A tied input may have T = 0 and still matter, so it is never fixable: its set is judged whole.
 local function sort_inputs(a, order)
   local sorted = { matter = {}, fixable = {}, small = {}, open = {}, positions = {}, cost = 0 }
+  local tied = {}
+  for _, set in ipairs(a.tied) do
+    for _, name in ipairs(set.names) do
+      tied[name] = set
+    end
+  end
   for _, position in ipairs(order) do
-    local low, high = a.total_lo[position], a.total_hi[position]
+    local set = tied[a.names[position]]
+    local key = set and "shapley" or "total"
+    local low, high = a[key .. "_lo"][position], a[key .. "_hi"][position]
     local class = low >= MATTERS and "matter"
-      or high < MATTERS and "fixable"
+      or high < MATTERS and not set and "fixable"
       or high < SMALL and "small"
       or "open"
-    table.insert(sorted[class], a.names[position])
+    sorted[class][#sorted[class] + 1] = not (set and set.total_hi < MATTERS) and a.names[position]
+      or nil
     sorted.positions[#sorted.positions + 1] = class == "matter" and position or nil
     sorted.cost = sorted.cost + (class == "fixable" and high or 0)
   end
   return sorted
+end
+
+local function at_most(share)
+  return percent(math.ceil(share * 1000 + 1e-9) / 1000)
+end
+
+local function add_tied_sets(said, a)
+  for position, set in ipairs(a.tied) do
+    if position > MOST_SETS then
+      said[#said + 1] = ("The result's `tied` lists %s."):format(
+        text.count(#a.tied - MOST_SETS, "more tied set")
+      )
+      break
+    end
+    said[#said + 1] = ("%s are tied to each other, %s."):format(
+      text.join(set.names, MOST_NAMES),
+      set.total_hi < MATTERS
+          and ("and can be fixed together, at a cost of under %s"):format(at_most(set.total_hi))
+        or ("so judge them together: their joint total index is %s (%s to %s)"):format(
+          percent(set.total),
+          percent(set.total_lo),
+          percent(set.total_hi)
+        )
+    )
+  end
+  said[#said + 1] = "With dependent inputs, first counts all that an input tells, also through \z
+    those tied to it, and total only what no other input tells. So first may exceed total, and a \z
+    small total does not make a tied input safe to fix. Shapley effects share the variance out, \z
+    and rank the inputs."
 end
 
 ---"x1 > x2 ~ x3": a rank is settled where every interval above it clears every one below.
@@ -98,7 +137,7 @@ local function more_rows(a)
   local rows = a:rows_for(widest / 2)
   local sentence = rows and ("About %s would halve the intervals."):format(text.count(rows, "row"))
     or "More rows alone would not halve the intervals: repeat some runs, to tell noise from misfit."
-  if a.forecast.columns > a.forecast.sampling + a.forecast.model then
+  if not a.dependent and a.forecast.columns > a.forecast.sampling + a.forecast.model then
     return sentence
       .. " Most of their width comes from taking the inputs' distributions from the rows, so \z
         declaring them (--inputs) would do more."
@@ -123,14 +162,15 @@ function verdict.of(a, informative)
   end
   if #sorted.matter > 0 then
     said[#said + 1] = verb(sorted.matter, "matters.", "matter.")
+    local key = a.dependent and "shapley" or "total"
     said[#said + 1] = #sorted.matter > 1
-        and verdict.ranks(a.names, sorted.positions, a.total_lo, a.total_hi)
+        and verdict.ranks(a.names, sorted.positions, a[key .. "_lo"], a[key .. "_hi"])
       or nil
   end
   if #sorted.fixable > 0 then
     said[#said + 1] = ("%s can safely be fixed, at a cost of under %s of the variance."):format(
       text.join(sorted.fixable, MOST_NAMES),
-      percent(math.ceil(sorted.cost * 1000 + 1e-9) / 1000)
+      at_most(sorted.cost)
     )
   end
   said[#said + 1] = #sorted.small > 0
@@ -140,7 +180,10 @@ function verdict.of(a, informative)
     said[#said + 1] = #sorted.open > 0
         and verb(sorted.open, "may or may not matter.", "may or may not matter.")
       or nil
-    said[#said + 1] = #a.names > 1 and interactions(a) or nil
+    said[#said + 1] = #a.names > 1 and not a.dependent and interactions(a) or nil
+  end
+  if a.dependent then
+    add_tied_sets(said, a)
   end
   said[#said + 1] = verdict.fit(a)
   said[#said + 1] = informative and more_rows(a) or nil

@@ -1,0 +1,104 @@
+/* Dependent inputs: finding them, and a model's variances under their joint distribution. */
+#include "bind/bind.h"
+#include "core/dependence/joint.h"
+#include "core/dependence/ties.h"
+
+typedef struct {
+  sl_job job;
+  const sl_data *data;
+  sl_units units;
+  sl_groups groups;
+  bool *categorical;
+  size_t *set_of;
+} search_job;
+
+static sl_status step_search(sl_job *job, sl_error *error) {
+  const search_job *self = (search_job *)job;
+  const sl_status status = sl_find_ties(self->data->x, self->categorical, self->groups, self->units,
+                                        job, self->set_of, error);
+  return status == SL_OK ? SL_DONE : status;
+}
+
+static int push_sets(lua_State *L, const sl_job *job) {
+  const search_job *self = (const search_job *)job;
+  lua_newtable(L);
+  for (size_t group = 0; group < self->groups.count; group++) {
+    lua_pushinteger(L, (lua_Integer)self->set_of[group] + 1);
+    lua_rawseti(L, -2, (lua_Integer)group + 1);
+  }
+  return 1;
+}
+
+/* ties(data, units, groups): a job that gives, for each group, the first group of its set. */
+static int ties(lua_State *L) {
+  lua_settop(L, 3);
+  search_job *self = sl_push_new_job(L, sizeof *self, step_search, push_sets);
+  sl_pool *pool = &self->job.object.pool;
+  self->data = sl_pool_hold(pool, sl_check_object(L, 1, SL_DATA));
+  sl_check_pool(L, pool);
+  const sl_rows x = self->data->x;
+  self->units = sl_check_units(L, 2, x.count, pool);
+  self->groups = sl_check_groups(L, 3, x.width, pool);
+  self->categorical = SL_ALLOC(pool, bool, x.width);
+  self->set_of = SL_ALLOC(pool, size_t, self->groups.count);
+  sl_check_pool(L, pool);
+  for (size_t input = 0; input < x.width; input++)
+    self->categorical[input] = self->data->inputs->laws[input]->level_count > 0;
+  self->job.seconds = (double)(x.count * x.width) * (1e-7 + 2e-9 * (double)x.width);
+  lua_settop(L, 4);
+  return 1;
+}
+
+static int push_batches(lua_State *L, const sl_job *job) {
+  const sl_joint_result *found = sl_joint_found(job);
+  lua_newtable(L);
+  for (size_t position = 0; position < found->count; position++) {
+    const sl_joint_batch *batch = &found->batches[position];
+    lua_newtable(L);
+    sl_set_integer(L, "rows", batch->rows);
+    sl_set_number(L, "variance", batch->variance);
+    sl_set_numbers(L, "first", found->group_count, batch->first);
+    sl_set_numbers(L, "total", found->group_count, batch->total);
+    sl_set_numbers(L, "shapley", found->group_count, batch->shapley);
+    sl_set_numbers(L, "set_total", found->set_count, batch->set_total);
+    lua_rawseti(L, -2, (lua_Integer)position + 1);
+  }
+  lua_newtable(L);
+  for (size_t set = 0; set < found->set_count; set++) {
+    lua_pushboolean(L, found->local[set]);
+    lua_rawseti(L, -2, (lua_Integer)set + 1);
+  }
+  return 2;
+}
+
+/* joint(model, columns, units, groups, sets, {near, low, high, seconds, seed}): a job that gives
+   the batches, and for each set whether its donors were neighbours. */
+static int joint(lua_State *L) {
+  lua_settop(L, 6);
+  const sl_model *model = sl_check_object(L, 1, SL_MODEL);
+  const size_t width = model->inputs->count;
+  sl_box *holder = sl_push_box(L, "joint request");
+  sl_object *held = sl_fill_box(L, holder, sl_object_new(sizeof *held, &holder->error));
+  sl_pool *pool = &held->pool;
+  sl_joint_request request = {.x = sl_check_rows(L, 2, width, pool),
+                              .local = sl_flag_field(L, 6, "near"),
+                              .low = sl_number_field(L, 6, "low", 0),
+                              .high = sl_number_field(L, 6, "high", 0),
+                              .seconds = sl_number_field(L, 6, "seconds", 1),
+                              .seed = sl_seed_field(L, 6)};
+  request.units = sl_check_units(L, 3, request.x.count, pool);
+  request.groups = sl_check_groups(L, 4, width, pool);
+  request.sets = sl_check_groups(L, 5, width, pool);
+  sl_check_pool(L, pool);
+  sl_box *box = sl_push_job(L, push_batches);
+  sl_job *job = sl_fill_box(L, box, sl_joint_start(model, &request, &box->error));
+  sl_pool_hold(&job->object.pool, held);
+  sl_check_pool(L, &job->object.pool);
+  return 1;
+}
+
+SL_MODULE(dependence) {
+  static const luaL_Reg functions[] = {{"ties", ties}, {"joint", joint}, {NULL, NULL}};
+  luaL_newlib(L, functions);
+  return 1;
+}

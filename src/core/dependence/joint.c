@@ -1,0 +1,241 @@
+/* With the inputs u of a row known, two conditional draws f' and f'' give the loss
+   E[(f - f')(f - f'')] = E Var(f | u) + E[(E[f' | u] - E[f | u])^2]: so a flaw in the draws counts
+   only by its square. Every index is a difference of losses. */
+#include "core/dependence/joint.h"
+
+#include "core/dependence/drawer.h"
+
+#include <math.h>
+
+enum { MOST_BATCHES = 32, MOST_ROWS = 65536, FEWEST_ROWS = 4096, MOST_CELLS = 1 << 20 };
+enum { FEWEST_BLOCKS = 2, MOST_BLOCKS = 96, MOST_VISITS = 32 }; /* a batch; and to a row */
+
+typedef struct {
+  sl_job job;
+  const sl_model *model;
+  sl_joint_request request;
+  sl_picked picked;
+  sl_tied_set *sets;
+  size_t *member_of; /* each input's place in its set */
+  size_t *group_counts;
+  size_t blocks; /* in each batch */
+  atomic_size_t blocks_done;
+  sl_joint_result found;
+} joint_job;
+
+/* One batch's work. */
+typedef struct {
+  const joint_job *joint;
+  sl_random stream;
+  sl_drawer **drawers;
+  double **columns;
+  double own[SL_DRAW_SIZE];
+  sl_status status;
+  sl_error *error;
+} walk;
+
+static void predict(walk *self, double *outputs) {
+  const joint_job *joint = self->joint;
+  const sl_rows rows = {SL_DRAW_SIZE, joint->request.x.width, (const double *const *)self->columns};
+  if (self->status == SL_OK && sl_job_cancelled(&joint->job))
+    self->status = SL_CANCELLED;
+  if (self->status != SL_OK)
+    return;
+  for (size_t set = 0; set < joint->request.sets.count; set++)
+    sl_drawer_draw(self->drawers[set], &self->stream);
+  self->status = joint->model->type->predict(joint->model, rows, outputs, self->error);
+  for (size_t i = 0; i < SL_DRAW_SIZE; i++)
+    outputs[i] = fmin(fmax(outputs[i], joint->request.low), joint->request.high);
+}
+
+/* The mean over rows, and over pairs of their donors. */
+static double loss(walk *self) {
+  double drawn[SL_DRAW_SIZE] = {0}, products = 0;
+  predict(self, drawn);
+  for (size_t row = 0; row < SL_DRAW_SIZE; row += SL_DONORS) {
+    double earlier = 0;
+    for (size_t i = row; i < row + SL_DONORS; i++) {
+      products += earlier * (self->own[i] - drawn[i]);
+      earlier += self->own[i] - drawn[i];
+    }
+  }
+  return 2 * products / (SL_DRAW_SIZE * (SL_DONORS - 1));
+}
+
+/* Makes one of the `parts` known or unknown; all of them for `part` = parts.count. */
+static void set_known(const walk *self, sl_groups parts, size_t part, bool known) {
+  const joint_job *joint = self->joint;
+  for (size_t input = 0; input < joint->request.x.width; input++)
+    if (part == parts.count || parts.of_input[input] == part)
+      sl_drawer_set_known(self->drawers[joint->request.sets.of_input[input]],
+                          joint->member_of[input], known);
+}
+
+/* The loss with one part alone known, or alone unknown. */
+static double loss_apart(walk *self, sl_groups parts, size_t part, bool known) {
+  set_known(self, parts, part, known);
+  const double found = loss(self);
+  set_known(self, parts, part, !known);
+  return found;
+}
+
+/* Learns the groups in one order and forgets them in the same, which is to learn them in the
+   reverse order: exact for Shapley effects that come from pairs. */
+static void walk_block(walk *self, const uint32_t *order, size_t turn, sl_joint_batch *sums) {
+  const sl_groups groups = self->joint->request.groups, sets = self->joint->request.sets;
+  const double weight = 1 / (double)self->joint->blocks;
+  set_known(self, groups, groups.count, true);
+  predict(self, self->own);
+  for (size_t group = 0; group < groups.count; group++)
+    sums->total[group] += weight * loss_apart(self, groups, group, false);
+  for (size_t set = 0; set < sets.count; set++)
+    if (self->joint->group_counts[set] > 1)
+      sums->set_total[set] += weight * loss_apart(self, sets, set, false);
+  set_known(self, groups, groups.count, false);
+  const double variance = loss(self);
+  sums->variance += weight * variance;
+  for (size_t group = 0; group < groups.count; group++)
+    sums->first[group] += weight * (variance - loss_apart(self, groups, group, true));
+  double before = variance;
+  for (size_t step = 0; step < 2 * groups.count; step++) {
+    const bool learning = step < groups.count, last = (step + 1) % groups.count == 0;
+    const size_t group = order[(step + turn) % groups.count];
+    set_known(self, groups, group, learning);
+    const double after = !last ? loss(self) : learning ? 0 : variance;
+    sums->shapley[group] += weight / 2 * (learning ? before - after : after - before);
+    before = after;
+  }
+}
+
+static bool equip(walk *self, sl_pool *scratch) {
+  const joint_job *joint = self->joint;
+  const sl_groups sets = joint->request.sets;
+  self->columns = SL_ALLOC(scratch, double *, joint->request.x.width);
+  self->drawers = SL_ALLOC(scratch, sl_drawer *, sets.count);
+  for (size_t set = 0; set < sets.count && !scratch->failed; set++) {
+    double **own = SL_ALLOC(scratch, double *, joint->sets[set].sample.width);
+    for (size_t input = 0; own && input < joint->request.x.width; input++)
+      if (sets.of_input[input] == set)
+        self->columns[input] = own[joint->member_of[input]] =
+            SL_ALLOC(scratch, double, SL_DRAW_SIZE);
+    self->drawers[set] = sl_drawer_new(&joint->sets[set], own, scratch);
+  }
+  return !scratch->failed;
+}
+
+/* Each pass over a batch's rows pairs the sets' values anew, since the sets are independent. */
+static void start_block(walk *self, const uint32_t *rows, size_t count, size_t block) {
+  for (size_t set = 0; set < self->joint->request.sets.count; set++) {
+    uint32_t chosen[SL_DRAW_ROWS];
+    for (size_t i = 0, visit = block * SL_DRAW_ROWS; i < SL_DRAW_ROWS; i++, visit++) {
+      sl_random pass = sl_random_stream(sl_subseed(self->stream.key, set), visit / count);
+      chosen[i] = rows[(visit + sl_random_below(&pass, count)) % count];
+    }
+    sl_drawer_start(self->drawers[set], chosen, &self->stream);
+  }
+}
+
+static sl_status run_batch(void *context, size_t batch, sl_pool *scratch, sl_error *error) {
+  joint_job *joint = context;
+  const size_t group_count = joint->request.groups.count;
+  sl_joint_batch *sums = &joint->found.batches[batch];
+  walk self = {joint, sl_random_stream(joint->request.seed, batch + 1), .error = error};
+  uint32_t *rows = SL_ALLOC(scratch, uint32_t, joint->picked.count);
+  uint32_t *order = SL_ALLOC(scratch, uint32_t, group_count);
+  if (!equip(&self, scratch))
+    return sl_out_of_memory(error);
+  for (size_t row = 0; row < joint->picked.count; row++)
+    if (joint->picked.leader_of[row] % joint->found.count == batch)
+      rows[sums->rows++] = (uint32_t)row;
+  for (size_t block = 0; block < joint->blocks && self.status == SL_OK; block++) {
+    /* The rotations of one order put every group in every place. */
+    const size_t turn = batch * joint->blocks + block;
+    sl_random orders = sl_random_stream(~joint->request.seed, turn / group_count);
+    sl_random_permutation(&orders, group_count, order);
+    start_block(&self, rows, sums->rows, block);
+    walk_block(&self, order, turn, sums);
+    joint->job.progress =
+        (double)++joint->blocks_done / (double)(joint->blocks * joint->found.count);
+  }
+  return self.status;
+}
+
+static sl_status learn_set(joint_job *self, size_t set, sl_error *error) {
+  const sl_joint_request *request = &self->request;
+  sl_pool *pool = &self->job.object.pool;
+  const double **columns = SL_ALLOC(pool, const double *, request->x.width);
+  bool *categorical = SL_ALLOC(pool, bool, request->x.width);
+  bool *counted = SL_ALLOC(pool, bool, request->groups.count);
+  if (pool->failed)
+    return sl_out_of_memory(error);
+  sl_rows x = {request->x.count, 0, columns};
+  for (size_t input = 0; input < request->x.width; input++)
+    if (request->sets.of_input[input] == set) {
+      self->group_counts[set] += !counted[request->groups.of_input[input]];
+      counted[request->groups.of_input[input]] = true;
+      self->member_of[input] = x.width;
+      categorical[x.width] = self->model->inputs->laws[input]->level_count > 0;
+      columns[x.width++] = request->x.columns[input];
+    }
+  sl_tied_set *tied = &self->sets[set];
+  tied->picked = &self->picked;
+  sl_status status = sl_take_sample(x, categorical, self->picked.count, self->picked.rows,
+                                    &self->job, pool, &tied->sample, error);
+  if (status == SL_OK && self->group_counts[set] > 1)
+    status = sl_tied_set_learn(tied, request->local, &self->job, pool, error);
+  self->found.local[set] = tied->candidates > 0;
+  return status;
+}
+
+/* From a forecast of the cost, and never from a clock, so that a seed repeats its result. */
+static size_t affordable_blocks(const joint_job *self) {
+  double seconds = 0;
+  for (size_t set = 0; set < self->request.sets.count; set++)
+    seconds += 4 * (double)self->group_counts[set] *
+               (SL_DONORS * self->model->row_seconds + sl_tied_set_seconds(&self->sets[set]));
+  const double rows =
+      fmin(self->request.seconds / seconds, MOST_VISITS * (double)self->picked.count);
+  const double blocks = ceil(rows / (double)(SL_DRAW_ROWS * self->found.count));
+  return (size_t)fmin(fmax(blocks, FEWEST_BLOCKS), MOST_BLOCKS);
+}
+
+static sl_status step(sl_job *job, sl_error *error) {
+  joint_job *self = (joint_job *)job;
+  const sl_joint_request *request = &self->request;
+  const size_t most = sl_min(sl_max(MOST_CELLS / request->x.width, FEWEST_ROWS), MOST_ROWS);
+  sl_status status = sl_pick_rows(request->x.count, request->units, most, request->seed,
+                                  &job->object.pool, &self->picked, error);
+  for (size_t set = 0; set < request->sets.count && status == SL_OK; set++)
+    status = learn_set(self, set, error);
+  if (status != SL_OK)
+    return status;
+  self->found.count = sl_min(MOST_BATCHES, self->picked.leaders);
+  self->blocks = affordable_blocks(self);
+  status = sl_parallel(job, self->found.count, run_batch, self, error);
+  return status == SL_OK ? SL_DONE : status;
+}
+
+sl_job *sl_joint_start(const sl_model *model, const sl_joint_request *request, sl_error *error) {
+  joint_job *self = sl_job_new(sizeof *self, step, error);
+  if (!self)
+    return NULL;
+  sl_pool *pool = &self->job.object.pool;
+  const size_t groups = request->groups.count, sets = request->sets.count;
+  self->model = sl_pool_hold(pool, model);
+  self->request = *request;
+  self->sets = SL_ALLOC(pool, sl_tied_set, sets);
+  self->member_of = SL_ALLOC(pool, size_t, request->x.width);
+  self->group_counts = SL_ALLOC(pool, size_t, sets);
+  self->found = (sl_joint_result){0, groups, sets, SL_ALLOC(pool, sl_joint_batch, MOST_BATCHES),
+                                  SL_ALLOC(pool, bool, sets)};
+  for (size_t batch = 0; batch < MOST_BATCHES && !pool->failed; batch++)
+    self->found.batches[batch] = (sl_joint_batch){.first = SL_ALLOC(pool, double, groups),
+                                                  .total = SL_ALLOC(pool, double, groups),
+                                                  .shapley = SL_ALLOC(pool, double, groups),
+                                                  .set_total = SL_ALLOC(pool, double, sets)};
+  return sl_object_checked(self, error);
+}
+
+const sl_joint_result *sl_joint_found(const sl_job *job) {
+  return &((const joint_job *)job)->found;
+}
