@@ -20,6 +20,7 @@ local additive, interacting = entrants.mars(1), entrants.mars(3)
 
 -- On a large table one row has no say in a fit's structure, so later folds build on the first.
 local MANY_ROWS = 3000
+local MOST_LEVELS = 150
 
 local function like_inherited(_, _, _, inherited)
   return { like = inherited }
@@ -71,7 +72,15 @@ entrants.screens = { interacting, chaos }
 
 entrants.quick = { lowrank, chaos, interacting, additive }
 
----They enter unless a quick one is already exact.
-entrants.slow = { gp, ridges }
+---Those that enter unless a quick one is already exact. Ridges have weights for every category.
+---@param given Inputs
+---@return Entrant[]
+function entrants.slow(given)
+  local levels = 0
+  for _, law in ipairs(given.dists) do
+    levels = levels + #(law.levels or {})
+  end
+  return { gp, levels <= MOST_LEVELS and ridges or nil }
+end
 
 return entrants

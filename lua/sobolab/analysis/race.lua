@@ -201,7 +201,7 @@ local function race_all(dealt, row_weights, stage)
     local members, residuals = stack(dealt, leader, row_weights)
     return finish(dealt, members, residuals, results)
   end
-  results = heat(dealt, joined(entrants.slow, entrants.quick), 1)
+  results = heat(dealt, joined(entrants.slow(dealt.rows.data.inputs), entrants.quick), 1)
   stage.fraction = 0.3
   local few = dealt.held[1].rows < 40
   local field = survivors(results, few and 10 or 5, few and 6 or 4)

@@ -16,7 +16,8 @@ local FEW_POINTS, MANY_POINTS = 4096, 65536
 local function sampled(fitted, n, start)
   return sobol(
     fitted,
-    fitted.own_indices and { seed = start } or { n = n, scramblings = 1, seed = start }
+    fitted.own_indices and { seed = start }
+      or { method = "azzini", n = n, scramblings = 1, seed = start }
   )
 end
 
