@@ -67,16 +67,19 @@ end
 -- The longest length within `room` that gives each level the same whole number of cells.
 function Cells.fit(_, room, levels, slots)
   local each = levels and room // math.max(#levels, 1) or 0
-  if slots and slots > 0 and each > slots then
-    each = each >= 2 * slots + 1 and 2 * slots + 1 or slots + 1
+  if slots and slots > 0 and each > slots and each < 2 * slots + 1 then
+    each = slots + 1
   end
   return each > 0 and each * #levels or room
 end
 
--- Bars leave a blank row or column between categories when they can spare one.
+-- Bars leave a gap between categories when they can spare one.
 function Cells.bar_share(_, frame, slots)
   local step = frame.x.levels and math.abs(frame.x.finish - frame.x.start) / #frame.x.levels
-  return not step and 0.8 or step >= slots + 1 and (step - 1) // slots * slots / step or 1
+  local gap = step and math.max(step // 4, 1)
+  return not step and 0.8
+    or step >= slots + 1 and math.max((step - gap) // slots, 1) * slots / step
+    or 1
 end
 
 -- Unless `flush`, the ends of the range fall in the middle of the outermost dots.
@@ -200,6 +203,20 @@ end
 function Cells:bar(bar, look)
   self:bar_body(bar, look)
   self:bar_marks(bar, look)
+end
+
+---A reference line across bars, whose cells would hide its dots.
+function Cells:rule_over_bars(ends, look)
+  local pen, upright = { color = style.rgb(look.color, "screen") }, ends[1] == ends[3]
+  local from, to = ends[upright and 2 or 1], ends[upright and 4 or 3]
+  for at = floor(math.min(from, to)), floor(math.max(from, to)) do
+    self:write(
+      upright and ends[1] or at,
+      upright and at or ends[2],
+      upright and "│" or "╌",
+      pen
+    )
+  end
 end
 
 ---Fills a rectangle of a heat map. In a `sparse` one, what is next to nothing is only a dot.

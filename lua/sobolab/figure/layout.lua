@@ -85,8 +85,13 @@ end
 
 local function legend_entries(figure)
   local entries, seen, wanted, looks = {}, {}, figure.legend, looks_of(figure)
+  local implied = 0
+  for _, series in ipairs(figure.series) do
+    implied = implied + (series.implied and 1 or 0)
+  end
   for position, series in ipairs(figure.legend ~= false and figure.series or {}) do
-    if series.name and not seen[series.name] then
+    local repeats_axis = series.implied and series.name == figure.ylabel and not figure.legend
+    if series.name and not seen[series.name] and not (repeats_axis and implied == 1) then
       entries[#entries + 1] = { name = series.name, mark = series.mark, look = looks[position] }
       seen[series.name], wanted = true, wanted or not series.implied or #entries > 1
     end

@@ -87,13 +87,27 @@ end
 
 marks.rule = {}
 
-function marks.rule.under(series, frame, look)
+local function draw_rule(series, frame, look)
+  local surface = frame.surface
   local at = canvas.place(series.x and frame.x or frame.y, (series.x or series.y)[1])
   if at then
     local ends = series.x and corners(frame, at, frame.y.start, at, frame.y.finish)
       or corners(frame, frame.x.start, at, frame.x.finish, at)
-    frame.surface.canvas:shape("stroke", ends, frame.surface:pen(look, "rule"))
+    if frame.y.based and surface.rule_over_bars then
+      surface:rule_over_bars(ends, look)
+    else
+      surface.canvas:shape("stroke", ends, surface:pen(look, "rule"))
+    end
   end
+end
+
+-- A rule goes behind lines and points, but in front of bars, which would hide it.
+function marks.rule.under(series, frame, look)
+  return not frame.y.based and draw_rule(series, frame, look)
+end
+
+function marks.rule.over(series, frame, look)
+  return frame.y.based and draw_rule(series, frame, look)
 end
 
 -- Iterates over rows, with the two sides of each one's slot on the canvas.

@@ -29,12 +29,16 @@ local function leading(found, most, options)
   if #order > most then
     options.xlabel = options.xlabel or ("first %d of %d"):format(most, #order)
   end
-  return table.move(order, 1, math.min(most, #order), 1, {})
+  order = table.move(order, 1, math.min(most, #order), 1, {})
+  if options.ranked == false then
+    table.sort(order)
+  end
+  return order
 end
 
 ---Ranked bars with their intervals.
 ---@param found Indices
----@param options table those of a figure, with `truth`, `most` and `color`
+---@param options table those of a figure, with `truth`, `most`, `ranked` and `color`
 ---@return Figure
 function of_indices.bars(found, options)
   local order, series = leading(found, options.most or 20, options), {}

@@ -3,11 +3,17 @@ local failure = require "sobolab.failure"
 local of_indices = require "sobolab.figure.of_indices"
 local source = require "sobolab.figure.source"
 
-local OPTIONS = { horizontal = check.boolean, most = check.integer(1), truth = of_indices.check }
+local OPTIONS = {
+  horizontal = check.boolean,
+  most = check.integer(1),
+  truth = of_indices.check,
+  ranked = check.boolean,
+}
 local MOST_BARS = 5000
 
 ---Bars. Takes a set of indices, and draws the `most` important (20) with their intervals and any
----`truth`. Or takes names and values, {name = value}, or a table and the names of its columns `x`
+---`truth`; `ranked = false` keeps them in the inputs' own order.
+---Or takes names and values, {name = value}, or a table and the names of its columns `x`
 ---and `y`, where rows that share an x are drawn as their mean and middle 80%. `low` and `high` give
 ---error bars. `by` makes a series, and `panel` a panel, of each category. Bars with names are
 ---`horizontal`; x still means the names. `name` is for the legend, and `color` is a name or
@@ -16,7 +22,7 @@ local MOST_BARS = 5000
 ---@param y? Array|number[]
 ---@param options? {x?: string, y?: string|string[], low?: string|Array, high?: string|Array,
 ---by?: string, panel?: string, horizontal?: boolean, most?: integer, truth?: Indices,
----name?: string, color?: string,
+---ranked?: boolean, name?: string, color?: string,
 ---title?: string, xlabel?: string, ylabel?: string, log?: string, xlim?: number[],
 ---ylim?: number[], legend?: boolean, reference?: number|table}
 ---@return Figure
