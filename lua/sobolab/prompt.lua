@@ -65,9 +65,12 @@ local function read_typed()
   return typed
 end
 
-local function run_terminal()
+local function run_terminal(recalled)
   local history = history_path()
   editor.load_history(history)
+  if recalled then
+    editor.remember(recalled)
+  end
   while true do
     events.clear()
     job.raise_interrupt()
@@ -109,13 +112,14 @@ end
 
 ---Runs the prompt until the input ends.
 ---@param quiet? boolean without the banner
+---@param recalled? string what the up arrow gives first
 ---@return integer status 1 if piped input had an error
-function prompt.run(quiet)
+function prompt.run(quiet, recalled)
   if not system.terminal_size(0) then
     return run_pipe()
   end
   io.stderr:write(quiet and "" or banner())
-  run_terminal()
+  run_terminal(recalled)
   return 0
 end
 

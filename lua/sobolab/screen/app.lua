@@ -26,6 +26,7 @@ local app = {}
 ---@field panels Panel[]
 ---@field keys? Binding[]
 ---@field arrange? fun(count: integer, width: integer, height: integer): Box[] see panels.grid
+---@field on_key? fun(app: App) after every key or click has had its effect
 ---@field on_error? fun(app: App, failure: table) when started work fails; by default `run` raises
 
 ---@class App
@@ -49,10 +50,16 @@ end
 ---@return App
 function app.new(options)
   local self = setmetatable({ options = options, state = options.state, version = 0 }, App)
-  self.bindings, self.glyphs = keys.with_standard(options.keys or {}), style.glyphs()
-  self.work, self.buttons, self.printed = {}, {}, {}
+  self.work, self.buttons, self.printed, self.glyphs = {}, {}, {}, style.glyphs()
+  self:set_keys(options.keys or {})
   self:set_panels(options.panels)
   return self
+end
+
+---Replaces the app's own keys.
+---@param bindings Binding[]
+function App:set_keys(bindings)
+  self.bindings = keys.with_standard(bindings)
 end
 
 local function close_panels(self)
@@ -115,7 +122,7 @@ function App:alert(title, message)
 end
 
 function App:show_help()
-  self.dialog = dialogs.help(keys.help(self.bindings))
+  self.dialog = dialogs.help(keys.help(self.bindings, #self.slots == 1))
 end
 
 ---How far the main work has got with its present job, once that has lasted a moment.
@@ -262,6 +269,9 @@ local function read_keys(self)
     if not done then
       self.dialog = nil
       self:say(caught.message, "bad")
+    end
+    if self.options.on_key then
+      self.options.on_key(self)
     end
     self:changed()
     place_panels(self)

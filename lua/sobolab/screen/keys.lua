@@ -9,6 +9,7 @@ local keys = {}
 ---@field footer? string|fun(app: App): string? a word for the footer
 ---@field short? string how to write the keys in the footer, if not as the first
 ---@field shown? string how to write the keys, if not by their names
+---@field for_panels? boolean it is not listed when there is only one panel
 
 local SYMBOLS = { up = "↑", down = "↓", left = "←", right = "→" }
 
@@ -35,6 +36,7 @@ keys.standard = {
     "9",
     shown = "1-9",
     help = "enlarge a panel, and back",
+    for_panels = true,
     action = function(app, which)
       app:enlarge(app.enlarged ~= which and which or nil)
     end,
@@ -43,6 +45,7 @@ keys.standard = {
     "0",
     "esc",
     help = "show all panels",
+    for_panels = true,
     action = function(app)
       app:enlarge(nil)
     end,
@@ -52,6 +55,7 @@ keys.standard = {
     "shift-tab",
     shown = "tab",
     help = "the next panels",
+    for_panels = true,
     footer = function(app)
       return app.pages > 1 and "more" or nil
     end,
@@ -117,11 +121,14 @@ function keys.with_standard(own)
 end
 
 ---@param bindings Binding[]
+---@param one_panel? boolean
 ---@return string[][] rows for dialogs.help
-function keys.help(bindings)
+function keys.help(bindings, one_panel)
   local rows = {}
-  for position, binding in ipairs(bindings) do
-    rows[position] = { spelling(binding), binding.help }
+  for _, binding in ipairs(bindings) do
+    if not (one_panel and binding.for_panels) then
+      rows[#rows + 1] = { spelling(binding), binding.help }
+    end
   end
   return rows
 end

@@ -106,7 +106,7 @@ local function spaced(self, x, y, spans, pen)
 end
 
 ---Blanks the pane and draws a border, with a title at the top left and a note at the top right.
----@param title Spans
+---@param title? Spans
 ---@param note? Spans left out if there is no room
 ---@return Pane inside
 function Pane:frame(title, note)
@@ -116,7 +116,7 @@ function Pane:frame(title, note)
     self:write(0, y, "│" .. (" "):rep(middle) .. "│", "muted")
   end
   self:write(0, self.height - 1, "╰" .. ("─"):rep(middle) .. "╯", "muted")
-  self.title_end = 1 + spaced(self:part(1, 0, middle, 1), 0, 0, title, "strong")
+  self.title_end = 1 + (title and spaced(self:part(1, 0, middle, 1), 0, 0, title, "strong") or 0)
   self:note(note)
   return self:part(1, 1, middle, self.height - 2)
 end

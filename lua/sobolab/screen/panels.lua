@@ -9,7 +9,7 @@ local panels = {}
 ---panel's `draw` takes
 
 ---@class Panel
----@field title string|fun(state: any): Spans
+---@field title? string|fun(state: any): Spans without one, the panel has no border
 ---@field content? fun(state: any, width: integer, height: integer): Content, Spans? also gives a
 ---note for the border. It runs as a task while the panel shows, so it may take long; the last
 ---content stays up meanwhile
@@ -102,9 +102,9 @@ end
 ---@param number? integer
 function panels.draw(slot, outer, state, number)
   local title = panels.title(slot.panel, state)
-  title = type(title) == "table" and title or { title }
-  local inside =
-    outer:frame(number and { { number .. " ", "accent" }, table.unpack(title) } or title, slot.note)
+  local spans = type(title) == "table" and title or { title }
+  spans = number and { { number .. " ", "accent" }, table.unpack(spans) } or spans
+  local inside = title and outer:frame(spans, slot.note) or outer
   slot.outer, slot.inside = outer, inside
   local drawn, caught = failure.try(draw_content, slot, outer, inside, state)
   if not drawn then
