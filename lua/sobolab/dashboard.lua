@@ -40,7 +40,7 @@ local function own_panel(panel)
   }
 end
 
-local function all_panels(chosen)
+local function all_panels(chosen, more)
   local list = {}
   for _, panel in pairs(folder.open("sobolab.dashboard.panels")) do
     list[#list + 1] = panel
@@ -51,14 +51,21 @@ local function all_panels(chosen)
   for position, panel in ipairs(chosen.panels or {}) do
     table.insert(list, 2 + position, own_panel(panel)) -- on the first page
   end
+  for position, panel in ipairs(more or {}) do
+    table.insert(list, 2 + position, panel)
+  end
   return list
 end
 
-local function show(state)
+---The screen of a session, ready to run.
+---@param state Session
+---@param more? Panel[] for the first page
+---@return App
+function dashboard.screen(state, more)
   local screen = app.new {
     state = state,
     header = require "sobolab.dashboard.header",
-    panels = all_panels(state.settings),
+    panels = all_panels(state.settings, more),
     keys = keys.bindings,
     on_error = function(running, caught)
       state.failure, state.target = caught, math.max(state:step(), 1)
@@ -68,7 +75,11 @@ local function show(state)
     end,
   }
   keys.start(screen)
-  screen:run()
+  return screen
+end
+
+local function show(state)
+  dashboard.screen(state):run()
 end
 
 local function summary(state, found)

@@ -222,4 +222,17 @@ function Indices:__tostring()
   return table.concat(lines, "\n")
 end
 
+---The width of the widest interval of any first or total index; 0 if there are none.
+---@param found Indices
+---@return number
+function indices.widest_interval(found)
+  local widest = 0
+  for _, key in ipairs { "first", "total" } do
+    for position, low in ipairs(found[key .. "_lo"] or {}) do
+      widest = math.max(widest, found[key .. "_hi"][position] - low)
+    end
+  end
+  return widest
+end
+
 return indices

@@ -22,7 +22,9 @@ local function check_header(self, header)
   elseif math.type(header.format) ~= "integer" or header.format > FORMAT then
     failure.raise("%s was written by a later version of Sobolab", self.name)
   elseif header.about ~= self.about then
-    failure.raise("%s is the record of another %s; choose another file", self.name, self.kind)
+    local why = self.explain and self.explain(tostring(header.about))
+      or ("another %s; choose another file"):format(self.kind)
+    failure.raise("%s is the record of %s", self.name, why)
   end
 end
 
@@ -56,8 +58,9 @@ end
 ---Opens or makes a record. Any other file is refused, and left as it is.
 ---@param path? string nil for a temporary one
 ---@param kind string such as "study"
----@param options? {about?: string, sync?: boolean} `about` identifies the work, and must match the
----record's; `sync` makes each entry wait for the disk
+---@param options? {about?: string, sync?: boolean, explain?: fun(about: string): string} `about`
+---identifies the work, and must match the record's, or else `explain` says what work that is;
+---`sync` makes each entry wait for the disk
 ---@return Record
 function record.open(path, kind, options)
   options = options or {}
@@ -73,6 +76,7 @@ function record.open(path, kind, options)
     kind = kind,
     about = options.about,
     sync = options.sync,
+    explain = options.explain,
     offset = 0,
     unfinished = "",
   }, Record)
@@ -85,9 +89,19 @@ end
 
 ---Adds an entry whole, or raises an error.
 ---@param entry table for json.encode, without the key "record"
-function Record:append(entry)
-  local written, problem = bind.append(self.file, json.encode(entry) .. "\n", self.sync)
+---@param sync? boolean wait for the disk this time
+function Record:append(entry, sync)
+  local written, problem = bind.append(self.file, json.encode(entry) .. "\n", sync or self.sync)
   if not written then
+    failure.raise("cannot write to %s: %s", self.name, problem)
+  end
+end
+
+---Raises an error unless so many more bytes will fit: call it before work that is dear to repeat.
+---@param bytes integer
+function Record:reserve(bytes)
+  local reserved, problem = bind.reserve(self.file, bytes)
+  if not reserved then
     failure.raise("cannot write to %s: %s", self.name, problem)
   end
 end

@@ -3,6 +3,7 @@
 #include "bind/bind.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -15,11 +16,13 @@ static sl_crew *check_crew(lua_State *L, size_t *member) {
   return crew;
 }
 
+/* new(size, gentle): gentle workers are asked to end, and the others are killed. */
 static int new_crew(lua_State *L) {
   const size_t size = sl_check_size(L, 1);
   luaL_argcheck(L, size <= 1024, 1, "at most 1024 expected");
+  const int last_signal = lua_toboolean(L, 2) ? SIGTERM : SIGKILL;
   sl_box *box = sl_push_box(L, CREW);
-  sl_fill_box(L, box, sl_crew_new(size, &box->error));
+  sl_fill_box(L, box, sl_crew_new(size, last_signal, &box->error));
   return 1;
 }
 

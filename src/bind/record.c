@@ -2,6 +2,7 @@
 #include "bind/bind.h"
 #include "io/log.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -40,12 +41,27 @@ static int read_from(lua_State *L) {
   return 1;
 }
 
-SL_MODULE(record) {
-  static const luaL_Reg functions[] = {{"prepare", prepare},
-                                       {"append", append},
-                                       {"read", read_from},
+/* reserve(file, bytes): true, or nil and the cause. */
+static int reserve(lua_State *L) {
+  return luaL_fileresult(L, sl_log_reserve(check_descriptor(L), sl_check_size(L, 2)), NULL);
+}
 
-                                       {NULL, NULL}};
+/* lock(file, byte, wanted): takes or frees one byte of a lock file; false if another process holds
+   it. A file system that has no locks refuses nobody. */
+static int lock(lua_State *L) {
+  struct flock byte = {.l_type = lua_toboolean(L, 3) ? F_WRLCK : F_UNLCK,
+                       .l_whence = SEEK_SET,
+                       .l_start = luaL_checkinteger(L, 2),
+                       .l_len = 1};
+  const bool granted = fcntl(check_descriptor(L), F_SETLK, &byte) == 0;
+  lua_pushboolean(L, granted || (errno != EAGAIN && errno != EACCES));
+  return 1;
+}
+
+SL_MODULE(record) {
+  static const luaL_Reg functions[] = {{"prepare", prepare}, {"append", append},
+                                       {"read", read_from},  {"reserve", reserve},
+                                       {"lock", lock},       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -23,6 +23,7 @@ struct sl_crew {
   sl_object object;
   size_t size;
   pid_t owner;
+  int last_signal;
   pid_t *workers; /* 0 where none runs */
   board *shared;
 };
@@ -33,22 +34,25 @@ static size_t board_bytes(const sl_crew *crew) {
 
 static void disband(void *object) {
   const sl_crew *crew = object;
-  for (size_t member = 0; member < crew->size && crew->owner == getpid(); member++)
-    if (crew->workers[member] > 0) {
-      kill(crew->workers[member], SIGKILL);
-      while (waitpid(crew->workers[member], NULL, 0) < 0 && errno == EINTR)
-        continue;
-    }
+  const size_t own = crew->owner == getpid() ? crew->size : 0;
+  for (size_t member = 0; member < own; member++)
+    if (crew->workers[member] > 0)
+      kill(crew->workers[member], crew->last_signal);
+  for (size_t member = 0; member < own; member++)
+    while (crew->workers[member] > 0 && waitpid(crew->workers[member], NULL, 0) < 0 &&
+           errno == EINTR)
+      continue;
   munmap(crew->shared, board_bytes(crew));
 }
 
-sl_crew *sl_crew_new(size_t size, sl_error *error) {
+sl_crew *sl_crew_new(size_t size, int last_signal, sl_error *error) {
   sl_crew *crew = sl_object_new(sizeof *crew, error);
   if (!crew)
     return NULL;
   sl_pool *pool = &crew->object.pool;
   crew->size = size;
   crew->owner = getpid();
+  crew->last_signal = last_signal;
   crew->workers = SL_ALLOC(pool, pid_t, size);
   if (!pool->failed)
     crew->shared =
@@ -63,8 +67,8 @@ size_t sl_crew_size(const sl_crew *crew) {
   return crew->size;
 }
 
-static void become_worker(pid_t owner, bool silent) {
-  if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != owner)
+static void become_worker(const sl_crew *crew, bool silent) {
+  if (prctl(PR_SET_PDEATHSIG, crew->last_signal) != 0 || getppid() != crew->owner)
     _exit(1);
   for (int number = 1; number < SIGRTMIN; number++) {
     struct sigaction action;
@@ -81,7 +85,7 @@ pid_t sl_crew_fork(sl_crew *crew, size_t member, bool silent) {
   fflush(NULL); /* or the worker would write it all again */
   const pid_t worker = fork();
   if (worker == 0)
-    become_worker(crew->owner, silent);
+    become_worker(crew, silent);
   crew->workers[member] = worker > 0 ? worker : 0;
   return worker;
 }

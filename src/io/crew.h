@@ -9,8 +9,8 @@
 
 typedef struct sl_crew sl_crew;
 
-/* Releasing the crew kills its workers. */
-sl_crew *sl_crew_new(size_t size, sl_error *error);
+/* Workers get `last_signal` when their maker dies, or releases the crew and waits for them. */
+sl_crew *sl_crew_new(size_t size, int last_signal, sl_error *error);
 
 size_t sl_crew_size(const sl_crew *crew);
 

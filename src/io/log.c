@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,4 +39,17 @@ bool sl_log_append(int descriptor, const char *line, size_t length, bool sync) {
                        write_all(descriptor, line, length);
   set_lock(descriptor, F_UNLCK);
   return written && (!sync || fdatasync(descriptor) == 0);
+}
+
+bool sl_log_reserve(int descriptor, size_t length) {
+  struct stat file;
+  struct rlimit limit;
+  if (fstat(descriptor, &file) != 0 || getrlimit(RLIMIT_FSIZE, &limit) != 0)
+    return false;
+  if ((rlim_t)file.st_size + length > limit.rlim_cur) {
+    errno = EFBIG;
+    return false;
+  }
+  return fallocate(descriptor, FALLOC_FL_KEEP_SIZE, file.st_size, (off_t)length) == 0 ||
+         (errno != ENOSPC && errno != EDQUOT);
 }

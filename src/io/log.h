@@ -9,4 +9,7 @@
    With `sync`, waits for the disk. Returns false and sets errno on failure. */
 bool sl_log_append(int descriptor, const char *line, size_t length, bool sync);
 
+/* Sets room aside for `length` more bytes, where the file system can. False sets errno. */
+bool sl_log_reserve(int descriptor, size_t length);
+
 #endif

@@ -2,6 +2,7 @@
 local analysis = require "sobolab.analysis"
 local arrays = require "sobolab.bind.array"
 local failure = require "sobolab.failure"
+local indices = require "sobolab.indices"
 local inputs = require "sobolab.inputs"
 local job = require "sobolab.job"
 local settings = require "sobolab.dashboard.settings"
@@ -26,7 +27,9 @@ function Run.prepare() end
 
 -- The whole table stays as it is, so the last step gives just what `analyze` does.
 local function subset(self, n)
-  if n == self.data.rows then
+  if self.settings.feed then
+    return self.settings.feed(n)
+  elseif n == self.data.rows then
     return self.data
   end
   self.order = self.order
@@ -35,13 +38,18 @@ local function subset(self, n)
 end
 
 function Run:compute(n)
-  local data, outcomes = subset(self, n), {}
+  local usable, data = failure.try(subset, self, n)
+  local outcomes = {}
+  self.title = self.data.name
   for position, contender in ipairs(self.contenders) do
     local choice = contender.choice
     local options = settings.with(self.settings.analysis or {}, { model = choice.name })
     options.degree = choice.options.degree
     options.level, options.seed = self.settings.level, self.settings.seed
-    local known, found = failure.try(analysis.run, data, options)
+    local known, found = usable, data
+    if usable then
+      known, found = failure.try(analysis.run, data, options)
+    end
     job.raise_interrupt()
     if known then
       local errors = found.q2 and arrays.new { math.sqrt(math.max(1 - found.q2, 0)) }
@@ -68,14 +76,8 @@ function Run:fit(contender, n)
     }
 end
 
--- The widest interval of any index.
 function Run.errors(_, _, outcome)
-  local found, widest = outcome.indices, 0
-  for _, key in ipairs(found and { "first", "total" } or {}) do
-    for position, low in ipairs(found[key .. "_lo"] or {}) do
-      widest = math.max(widest, found[key .. "_hi"][position] - low)
-    end
-  end
+  local widest = outcome.indices and indices.widest_interval(outcome.indices) or 0
   return widest > 0 and arrays.new { widest } or nil
 end
 

@@ -18,6 +18,7 @@ local settings = {}
 ---@class WatchSettings the options of `watch`, checked and with their defaults
 ---@field fn? Model
 ---@field data? Training
+---@field feed? fun(n: integer): Training waits for the first n rows of a growing table
 ---@field models ModelChoice[]
 ---@field analysis? table more options for the analysis of a table
 ---@field original Model|Table what the user passed

@@ -3,6 +3,7 @@ local columns = require "sobolab.table.columns"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
 local roles = require "sobolab.table.roles"
+local shell_words = require "sobolab.shell_words"
 local system = require "sobolab.bind.system"
 local text = require "sobolab.text"
 
@@ -10,20 +11,12 @@ local picker = {}
 
 local MOST_LISTED = 12
 
-local function shell_word(word)
-  return word:find("^[%w_./:,=@+-]+$") and word or "'" .. word:gsub("'", "'\\''") .. "'"
-end
-
 local function refuse(runs, names, words)
-  local quoted = { "sobolab" }
-  for position, word in ipairs(words) do
-    quoted[position + 1] = shell_word(word)
-  end
   failure.usage(
-    "%s all look like outputs; name one with -y, or analyse them all:\n  %s -y %s",
+    "%s all look like outputs; name one with -y, or analyse them all:\n  sobolab %s -y %s",
     text.join(names, 6),
-    table.concat(quoted, " "),
-    shell_word(roles.abbreviate(runs, names))
+    shell_words.join(words),
+    shell_words.join { roles.abbreviate(runs, names) }
   )
 end
 
