@@ -149,6 +149,7 @@ function analysis.run(data, options)
     or independent_shares(outcome, weights, name, level)
 
   local fitted = race.model(outcome, data.inputs)
+  fitted.fitted_to_dependent = tied and not tied.assumed and not data.inputs.correlation or nil
   local held_out = rows.data.y - outcome.folds:in_row_order(outcome.residuals)
   local result =
     indices.new(spread(shares, rows.data.inputs.groups.names, data.inputs.groups.names, {

@@ -120,16 +120,22 @@ end
 local function reference(f)
   local runs = affordable_runs(f)
   local rows = math.max(power_of_two(runs / (2 * #f.inputs + 2)), FEWEST_ROWS)
-  local found = public.sobol(f, { method = "azzini", n = rows, seed = 1 })
+  local correlated = f.inputs.correlation
+  local found = public.sobol(
+    f,
+    correlated and { n = math.max(rows // 32, FEWEST_ROWS), seed = 1 }
+      or { method = "azzini", n = rows, seed = 1 }
+  )
   found.accuracy = 0
-  for _, key in ipairs { "first", "total" } do
+  for _, key in ipairs { "first", "total", correlated and "shapley" or nil } do
     for position, share in ipairs(found[key]) do
       found.accuracy = math.max(found.accuracy, found[key .. "_hi"][position] - share)
       found[key][position] = math.min(math.max(share, 0), 1)
     end
+    found[key .. "_lo"], found[key .. "_hi"] = nil, nil
   end
-  found.first_lo, found.first_hi, found.total_lo, found.total_hi = nil, nil, nil, nil
-  found.method, found.orders = "quasi-random reference", orders_of(f, found, runs)
+  found.method = "quasi-random reference"
+  found.orders = not correlated and orders_of(f, found, runs) or nil
   found.notes = {
     ("There is no closed form. From %s, these are good to about %s."):format(
       text.count(found.runs, "run"),

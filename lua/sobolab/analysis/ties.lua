@@ -5,6 +5,7 @@ local failure = require "sobolab.failure"
 local job = require "sobolab.job"
 local recognise = require "sobolab.recognise"
 local text = require "sobolab.text"
+local units = require "sobolab.bind.units"
 
 local ties = {}
 
@@ -13,6 +14,7 @@ local ties = {}
 ---@field dependent boolean false when all the dependence lies inside declared groups
 ---@field assumed? boolean the user said so, and the rows do not show it
 
+local FEW_VALUES = 12
 local FALSE_ALARM, LEAST_GAP = 1e-4, 0.1 -- in testing a declared correlation
 
 -- `leaders` has a name for each group's set.
@@ -30,11 +32,31 @@ local function search(rows, of_input)
   return job.run(bind.ties(rows.data, rows.units, of_input), { label = "testing for dependence" })
 end
 
+-- The same points, run under many settings of other inputs, look tied only because each counts
+-- many times. Such a set is tested again on its distinct points.
+local function retest_recurring(rows, leaders)
+  for _, set in ipairs(as_sets(leaders)) do
+    local points = 0
+    for _, input in ipairs(#set > 1 and set or {}) do
+      points = math.max(points, rows.laws[input].levels and 0 or rows.laws[input].atom_count)
+    end
+    if points > FEW_VALUES and 2 * points <= rows.unit_count then
+      local own = rows.data:select(set)
+      local numbers, count = units.number(own.x)
+      local again = count == points and search { data = own, units = numbers } or {}
+      for place, leader in ipairs(again) do
+        leaders[set[place]] = set[leader]
+      end
+    end
+  end
+  return leaders
+end
+
 -- Refuses a declared correlation that the rows plainly lack. Normal scores cannot show that of an
 -- input with few values.
 local function check_correlations(rows)
   local given, normal, scores, n = rows.data.inputs, dist.normal(0, 1), {}, rows.unit_count
-  local limit = normal:quantile(1 - FALSE_ALARM / #given ^ 2) / math.sqrt(n - 3)
+  local limit = normal:quantile(1 - FALSE_ALARM / (#given * #given)) / math.sqrt(n - 3)
   local function fisher(r)
     return math.log((1 + 0.999 * r) / (1 - 0.999 * r)) / 2
   end
@@ -76,16 +98,16 @@ end
 ---@return Ties?
 function ties.find(rows)
   local given = rows.data.inputs
-  local leaders = search(rows, given.groups.of_input)
+  local each_alone = retest_recurring(rows, search(rows))
+  local found = #as_sets(each_alone) < #given
+  local leaders = given.groups.of_input and search(rows, given.groups.of_input) or each_alone
   if given.correlation then
     check_correlations(rows)
     join_declared(leaders, given)
   end
   local sets = as_sets(leaders)
-  local dependent = #sets < #leaders
-  local found = dependent or given.groups.of_input and #as_sets(search(rows)) < #given
   if given.correlation or found and not recognise(rows.data) then
-    return { sets = sets, dependent = dependent }
+    return { sets = sets, dependent = #sets < #leaders }
   end
 end
 

@@ -4,6 +4,7 @@ local text = require "sobolab.text"
 local verdict = {}
 
 local MATTERS, SMALL = 0.01, 0.05 -- total indices
+local MOST_DRAWN = 4000 -- with more rows, conditional draws set much of the width
 local MOST_NAMES, MOST_SETS = 8, 4
 
 local function percent(share)
@@ -186,7 +187,8 @@ function verdict.of(a, informative)
     add_tied_sets(said, a)
   end
   said[#said + 1] = verdict.fit(a)
-  said[#said + 1] = informative and more_rows(a) or nil
+  said[#said + 1] = informative and not (a.dependent and a.rows > MOST_DRAWN) and more_rows(a)
+    or nil
   return said
 end
 

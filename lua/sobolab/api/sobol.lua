@@ -21,6 +21,8 @@ local checkers = {
   y = check.string,
 }
 local FOR_MODELS = { "n", "design", "scramblings", "seed", "groups", "set", "tolerance", "on_step" }
+local FOR_INDEPENDENT =
+  { "method", "design", "scramblings", "second", "set", "tolerance", "on_step" }
 
 local function closed_form(f, groups, options)
   local found = exact.applies(f) and exact.indices(f, { groups = groups, set = options.set })
@@ -37,18 +39,46 @@ local function needs_an_estimator(options)
   return options.n or options.design or options.scramblings or options.second or options.set
 end
 
+local function of_correlated(f, groups, options)
+  for _, key in ipairs(FOR_INDEPENDENT) do
+    if options[key] then
+      local asked = key == "method" and "the method " .. options.method or "the option " .. key
+      failure.raise(
+        "sobol: %s needs independent inputs, and those of %s are correlated",
+        asked,
+        f.title
+      )
+    end
+  end
+  return require("sobolab.copula").indices(f, groups, options)
+end
+
+-- A surrogate keeps its columns' distributions, and not how they went together.
+local function note_assumption(found, f)
+  local from_columns = false
+  for _, law in ipairs(f.rows and not found.dependent and f.inputs.dists or {}) do
+    from_columns = from_columns or law.sample_size
+  end
+  if f.fitted_to_dependent then
+    table.insert(
+      found.notes,
+      "These take the inputs as independent, but in the fitted rows they \z
+      were not. The indices of analyze are the ones for those rows."
+    )
+  elseif from_columns and #f.inputs > 1 then
+    table.insert(found.notes, "These take the table's columns as independent; analyze tests that.")
+  end
+  return found
+end
+
 local function of_model(f, options)
   if options.y then
     failure.raise("sobol: y is for a table; a model has one output")
-  elseif f.inputs.correlation then
-    local method = options.method and "the method " .. options.method or "this"
-    failure.raise(
-      "sobol: %s needs independent inputs, and those of %s are correlated",
-      method,
-      f.title
-    )
   end
   local groups = (options.groups and f.inputs:grouped(options.groups) or f.inputs).groups
+  if f.inputs.correlation then
+    return of_correlated(f, groups, options)
+  end
   local found = (options.method or "exact") == "exact" and closed_form(f, groups, options)
   if found then
     return found
@@ -75,7 +105,8 @@ end
 
 ---Sobol' indices: the shares of a model's own variance. They are exact where the model has a closed
 ---form, and otherwise sampled, with intervals. Given the runs of a Saltelli design in place of a
----model, it gives the classical estimates.
+---model, it gives the classical estimates. For inputs with a correlation matrix it gives S, T and
+---Shapley effects under that correlation, and takes only `n`, `seed`, `groups` and `level`.
 ---
 ---`method` is "exact"; "guided", the default for sampling, which is "azzini" with a surrogate as a
 ---control variate; or one of the plain estimators, which are "azzini", "saltelli", "sobol",
@@ -100,5 +131,5 @@ return function(f, options)
   if tables.is(f) then
     return of_table(f, options)
   end
-  return of_model(model.check(f, "sobol: the first argument"), options)
+  return note_assumption(of_model(model.check(f, "sobol: the first argument"), options), f)
 end

@@ -9,12 +9,20 @@ local formats = {}
 
 local FORMAT = 1
 local SHARES = { "first", "first_lo", "first_hi", "total", "total_lo", "total_hi", "shapley" }
+local IF_DEPENDENT = { "shapley_lo", "shapley_hi" }
 local SCREENING =
   { "mu_star", "mu_star_lo", "mu_star_hi", "mu", "mu_lo", "mu_hi", "sigma", "sigma_lo", "sigma_hi" }
 local OUTPUT = { "name", "model", "q2", "unexplained", "dependent", "notes", "inputs", "pairs" }
 
 local function inputs_of(entry, names)
-  local keys, listed = columns.concat({ "name" }, SHARES, entry.mu_star and SCREENING), {}
+  local keys, listed =
+    columns.concat(
+      { "name" },
+      SHARES,
+      entry.dependent and IF_DEPENDENT or nil,
+      entry.mu_star and SCREENING
+    ),
+    {}
   for position, name in ipairs(entry.names or names) do
     listed[position] = json.object(keys, { name = name })
     for place = 2, #keys do
@@ -38,6 +46,7 @@ end
 local function output_of(all, entry)
   local keys = columns.concat(
     OUTPUT,
+    entry.dependent and { "tied" } or nil,
     entry.by and { "by" },
     (entry.by or #all.entries > 1) and { "rows" } or nil,
     all.steps and { "step", "variance" }
@@ -48,6 +57,7 @@ local function output_of(all, entry)
     q2 = entry.q2,
     unexplained = entry.unexplained,
     dependent = entry.dependent,
+    tied = entry.dependent and entry.tied or nil,
     notes = columns.concat(
       entry.notes or { "Not analysed: " .. entry.failure .. "." },
       results.table_notes(all)
@@ -81,12 +91,29 @@ function formats.json(all)
   return json.encode(json.object(keys, document), 2)
 end
 
+-- The number of the tied set that an input is in, or 0.
+local function tied_set(entry, name)
+  for number, set in ipairs(entry.tied or {}) do
+    for _, member in ipairs(set.names) do
+      if member == name then
+        return number
+      end
+    end
+  end
+  return entry.tied and 0 or 0 / 0
+end
+
 ---@param all Results
 ---@return Table
 function formats.table(all)
   local by, measures = all.roles.by or {}, all[1].mu_star and SCREENING or SHARES
-  local names, values =
-    columns.concat({ "output" }, by, { "input" }, measures, all[1].q2 and { "q2" }), {}
+  local dependent = false
+  for _, entry in ipairs(all) do
+    dependent = dependent or entry.dependent
+  end
+  measures = columns.concat(measures, dependent and IF_DEPENDENT or nil)
+  local last = { all[1].q2 and "q2", dependent and "tied_set" or nil }
+  local names, values = columns.concat({ "output" }, by, { "input" }, measures, last), {}
   for _, entry in ipairs(columns.concat(all, all.summaries)) do
     for position, name in ipairs(entry.names) do
       local row = { entry.output or "(all steps)" }
@@ -98,6 +125,7 @@ function formats.table(all)
         row[#row + 1] = entry[key] and entry[key][position] or 0 / 0
       end
       row[#row + 1] = all[1].q2 and (entry.q2 or 0 / 0)
+      row[#row + 1] = dependent and tied_set(entry, name) or nil
       for place, value in ipairs(row) do
         values[place] = values[place] or {}
         table.insert(values[place], value)

@@ -5,7 +5,17 @@ local text = require "sobolab.text"
 local series = {}
 
 local FEWEST_STEPS = 3
-local SHARES = { "first", "first_lo", "first_hi", "total", "total_lo", "total_hi", "shapley" }
+local SHARES = {
+  "first",
+  "first_lo",
+  "first_hi",
+  "total",
+  "total_lo",
+  "total_hi",
+  "shapley",
+  "shapley_lo",
+  "shapley_hi",
+}
 
 local function steps_by(names, pattern)
   local steps, frame = {}, nil
