@@ -13,8 +13,9 @@ local function values_of(option)
     return option.words and option.words() or { path }
   end
   local accepted = {}
+  local has_choices = option.check and not pcall(option.check, "anything", "")
   for word in option[2]:gmatch("%a[%w_-]*") do
-    accepted[#accepted + 1] = option.check and pcall(option.check, word, "") and word or nil
+    accepted[#accepted + 1] = has_choices and pcall(option.check, word, "") and word or nil
   end
   return accepted
 end

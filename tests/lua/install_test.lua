@@ -55,6 +55,7 @@ t.test("an installed copy runs through a link, from its own files, even when mov
   t.write("runs.csv", table.concat(rows, "\n"))
   t.contains(run("analyze runs.csv -y sag --model mars"), "span")
   t.contains(run("paper --list"), "4.2")
+  t.contains(run("learn --plain"), "shares")
   t.equal(run("--help"), t.sobolab({ "--help" }).stdout)
 end)
 
@@ -88,6 +89,7 @@ t.test("the completion offers what fits the place", function()
     ["sobolab --format "] = "table csv json",
     ["sobolab analyze --model = fo"] = "forest",
     ["sobolab analyze --degree "] = "",
+    ["sobolab run --sbatch "] = "",
     ["sobolab analyze --live "] = "<default>",
     ["sobolab analyze --plot "] = "<default>",
     ["sobolab paper -o "] = "<dirnames>",
