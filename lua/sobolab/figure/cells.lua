@@ -184,18 +184,24 @@ function Cells:bar_marks(bar, look)
   local first, last, from, to = cells_of(bar)
   local solid_to = bar.solid_to or texture(self, look) == "█" and to or from
   local cut_out = { color = style.rgb(look.color, "screen"), reverse = true }
-  local function mark(at, character)
+  local function mark(at, character, side)
     local inside = at + 0.5 >= from and at + 0.5 <= solid_to
-    put(self, bar, (first + last) // 2, at, character, inside and cut_out or nil)
+    put(self, bar, side or (first + last) // 2, at, character, inside and cut_out or nil)
   end
   if bar.low and bar.high and along(bar, bar.high) - along(bar, bar.low) >= 1 then
     local low, high = floor(along(bar, bar.low)), floor(along(bar, bar.high) - 0.01)
     for at = low, high do
-      mark(at, not bar.horizontal and "│" or at == low and "├" or at == high and "┤" or "─")
+      local on_shade = at + 0.5 > solid_to and at + 0.5 <= to -- a line would hide the bar's tip
+      if at == low or at == high or not on_shade then
+        mark(
+          at,
+          not bar.horizontal and "│" or at == low and "├" or at == high and "┤" or "─"
+        )
+      end
     end
   end
-  if bar.truth then
-    mark(floor(math.max(along(bar, bar.truth) - 0.01, from)), "◆")
+  for side = first, bar.truth and last or first - 1 do
+    mark(floor(math.max(along(bar, bar.truth) - 0.01, from)), "◆", side)
   end
 end
 

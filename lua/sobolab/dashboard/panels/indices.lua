@@ -99,13 +99,17 @@ local function scroll(state, order, room)
   return state.scroll + 1, math.min(state.scroll + room, #order)
 end
 
-local function annotate(outer, state, first, last)
+local function annotate(outer, state, first, last, column_width)
   local additive = state.run.contenders[state.focus].additive
   local key = { { "█", "accent" }, " first ", { "░", "accent" }, " total" }
   key[5] = state.run.truth and (additive and " ◆ true, scaled" or " ◆ true")
   outer:footnote(key)
   if last - first + 1 < #state.names then
     outer:note { { ("%d-%d of %d"):format(first, last, #state.names), "muted" } }
+  elseif column_width then -- heads the two columns of numbers
+    local rule = column_width > 10 and " " .. ("─"):rep(column_width - 7) .. " " or " "
+    local tail = column_width > 10 and " " .. ("─"):rep(column_width - 8) or ""
+    outer:note { { "first" .. rule .. "total" .. tail, "muted" } }
   end
 end
 
@@ -143,7 +147,7 @@ local function draw(inside, state, _, outer)
       draw_bars(inside:part(name_width + 2, y, bar_width, 1), state, row, position, longest)
     end
   end
-  annotate(outer, state, first, last)
+  annotate(outer, state, first, last, rows[1][2][2] and number_width // 2)
 end
 
 local function export(state)
