@@ -44,19 +44,21 @@ return {
   {
     title = "Random points leave gaps",
     text = [[
-      Random points clump. Put 256 of them on a grid of 256 squares, and about a third of the
-      squares stay empty. A Latin hypercube (lhs) is even along each axis, but hardly better in the
-      plane.
+      Random points clump. Put 64 of them on a chessboard, and about a third of the squares stay
+      empty. A Latin hypercube (lhs) is even along each axis, but still clumps in the plane.
 
       Change `design` to sobol. These quasi-random points avoid each other: one falls in each
       square.]],
     knobs = { { "design", { "random", "lhs", "sobol" } }, { "seed", range(1, 5) } },
     code = [[
-      d = fn.g{p = 2}.inputs:sample(256, {design = design, seed = seed})
-      square = 16 * (16 * d.x1):floor() + (16 * d.x2):floor()
-      filled = #d:with{square = square}:group_by("square")
-      print(plot.scatter(d, {x = "x1", y = "x2"}))
-      print(("%d of the 256 squares are empty"):format(256 - filled))]],
+      d = fn.g{p = 2}.inputs:sample(64, {design = design, seed = seed})
+      squares = d:with{i = (8 * d.x1):ceil(), j = (8 - 8 * d.x2):ceil()}
+        :group_by{"i", "j"}:summarise{points = "count"}
+      print(plot.panels{
+        plot.scatter(d, {x = "x1", y = "x2", xlim = {0, 1}, ylim = {0, 1}}),
+        plot.heatmap(squares, {x = "i", y = "j", z = "points", zlim = {0, 4},
+          title = "Points in each square", xlabel = "", ylabel = ""})})
+      print(("%d of the 64 squares are empty"):format(64 - #squares))]],
   },
   {
     title = "A steeper slope",

@@ -23,8 +23,9 @@ return {
   {
     title = "Add the hinge that helps most",
     text = [[
-      MARS starts from a constant. At each step it tries knots all along x, adds the hinge that
-      lowers the error most, and fits all the weights again. A knot, once placed, never moves.
+      MARS starts from a constant. At each step it tries knots all along x, adds the hinge or
+      mirrored pair that lowers the error most, and fits all the weights again. A knot, once placed,
+      never moves.
 
       Raise `terms`, or animate it, and watch the line bend where it was most wrong.]],
     knobs = { { "terms", { 1, 3, 4, 5, 6, 7, 8, 10, 12 }, start = 3 } },
@@ -44,7 +45,7 @@ return {
       (GCV) that charges for each one.
 
       Raise `noise`: the less the runs can be trusted, the fewer terms it keeps.]],
-    knobs = { { "noise", { 1, 2, 4, 8 }, start = 2 } },
+    knobs = { { "noise", { 1, 2, 4 }, start = 2 } },
     code = [[
       f = fn.friedman{noise = noise}  -- ten inputs, five of them idle
       d = f:sample(100, {seed = 1})
@@ -53,14 +54,17 @@ return {
           {degree = 2, max_terms = 50, terms = terms, threshold = 0})
       end
       sizes, kept = range(1, 50), grow().terms
-      function curve(name, target)
-        return plot.line(sizes, function(terms)
+      function errors(target)
+        return sizes:map(function(terms)
           return l2(grow(terms), target, {relative = false})
-        end, {name = name, xlabel = "terms", ylabel = "error"})
+        end)
       end
-      print((curve("from the runs", d) + curve("from the truth", f))
-        :with{reference = {x = kept, name = "kept", color = "green"}})
-      print(("pruning keeps %d terms of 50"):format(kept))]],
+      seen, unseen = errors(d), errors(f)
+      print(plot.line(sizes, seen, {name = "from the runs", xlabel = "terms"})
+        + plot.line(sizes, unseen, {name = "from the truth", ylabel = "error",
+          reference = {x = kept, name = "kept", color = "green"}}))
+      print(("pruning keeps %d terms, with true error %.1f; unpruned, %.1f")
+        :format(kept, unseen[kept], unseen[50]))]],
   },
   {
     title = "Products of hinges",
@@ -96,7 +100,7 @@ return {
         {degree = 2, max_terms = terms, prune = false})
       s = sobol(m)
       print(plot.bar(s, {truth = f:truth(), ranked = false, ylim = {0, 1}}))
-      print(("R² %.2f; the indices' errors add up to %.2f")
-        :format(m.r2, index_error(s, f)))]],
+      print(("R² %.2f; totals %.2f, %.2f and %.2f; all errors add up to %.2f")
+        :format(m.r2, s.total.x1, s.total.x2, s.total.x3, index_error(s, f)))]],
   },
 }

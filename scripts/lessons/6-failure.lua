@@ -36,11 +36,11 @@ return {
       function score(d)
         return 1 - ((m:predict(d) - d.y)^2):mean() / d.y:variance()
       end
-      function cloud(d, label)
-        return plot.scatter(d.y, m:predict(d),
-          {xlabel = "true y", ylabel = label, ylim = {-1, 2}})
+      function cloud(d, title)
+        return plot.scatter(d.y, m:predict(d), {title = title,
+          xlabel = "true y", ylabel = "predicted", ylim = {-1, 2}})
       end
-      print(plot.panels{cloud(seen, "y, fitted"), cloud(new, "y, held out")})
+      print(plot.panels{cloud(seen, "Fitted"), cloud(new, "Held out")})
       print(("fitted runs: R² %.2f; held-out runs: Q² %.2f")
         :format(score(seen), score(new)))]],
   },
@@ -48,7 +48,7 @@ return {
     title = "A few runs hold the variance",
     text = [[
       Sort the runs by their distance from the mean, and add up their variance. If a handful hold
-      most of it, a small sample will miss them, and any method that starts from it is unreliable.
+      most of it, a small sample will miss them, and estimates from it are fragile.
 
       Change `model` to oscillatory, where 1% of the runs hold over nine tenths of the variance.]],
     knobs = { { "model", { "ishigami", "g", "oscillatory" } } },

@@ -54,11 +54,12 @@ return {
   {
     title = "A bound, one way only",
     text = [[
-      The output cannot move far without a slope. For an input uniform on [0, 1], T is at most the
-      mean squared slope over π² times the variance (Sobol' and Kucherenko). So a small slope proves
-      an input idle, and a large one proves nothing.
+      For an input uniform from 0 to 1, T is at most the mean squared slope over π² times the
+      variance (Sobol' and Kucherenko). So a small slope proves an input idle, and a large one
+      proves nothing.
 
-      Raise `beta`: the bound is exact for half a wave, and soon useless.]],
+      Here x1 acts through `beta` half waves of a cosine. Raise it: the bound is exact for one, and
+      soon useless.]],
     knobs = { { "beta", range(1, 6) } },
     code = [[
       function measures(b)

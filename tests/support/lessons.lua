@@ -73,8 +73,8 @@ claims.sampling = {
     t.near(at({ n = 64 })[1] / at({ n = 256 })[1], 2, 0.3)
   end,
   function(at)
-    t.near(at({})[1] / 256, 1 / 3, 0.05)
-    t.near(at({ design = "lhs" })[1] / 256, 1 / 3, 0.05)
+    t.near(at({})[1] / 64, 1 / 3, 0.08)
+    t.near(at({ design = "lhs" })[1] / 64, 1 / 3, 0.08)
     t.equal(at({ design = "sobol" })[1], 0)
   end,
   function(at)
@@ -99,13 +99,19 @@ claims.mars = {
     rising(at({ terms = 1 })[2], at({})[2], at({ terms = 5 })[2], 0.95, at({ terms = 12 })[2])
   end,
   function(at)
-    rising(at({ noise = 4 })[1], at({})[1], at({ noise = 1 })[1])
+    local usual = at {}
+    rising(usual[2], usual[3])
+    rising(at({ noise = 4 })[1], usual[1], at({ noise = 1 })[1])
   end,
   function(at)
     rising(at({})[1], 0.75, 0.99, at({ degree = 2 })[1])
   end,
   function(at)
-    rising(at({ terms = 31 })[2], 0.05, at({ terms = 11 })[2], at({})[2])
+    local first, second, last = at {}, at { terms = 5 }, at { terms = 31 }
+    t.equal({ first[2], first[3], second[4] }, { 1, 0, 0 })
+    rising(0, second[3])
+    t.near(last[4], ISHIGAMI.total_x3, 0.02)
+    rising(last[5], 0.05, second[5], first[5])
   end,
 }
 
