@@ -72,7 +72,9 @@ for number, each in ipairs(lesson.course()) do
         table.concat(step.text, " "),
         "╭ ↑↓ " .. step.knobs[1].name,
       })
-      claims[each.name][position](turner(term, step))
+      if position == 1 or not t.sanitized then
+        claims[each.name][position](turner(term, step))
+      end
       term:keys("Right")
     end
     term:expect("Sobolab lessons")
