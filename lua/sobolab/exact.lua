@@ -31,16 +31,13 @@ function exact.indices(f, options)
   for position, key in ipairs(options.set or {}) do
     set[position] = named.position(groups.names, key, "set")
   end
-  local found = run(
-    f,
-    {
-      groups = groups.of_input,
-      shapley = full,
-      orders = full,
-      set = set,
-      pairs = full and #groups.names <= 400,
-    }
-  )
+  local found = run(f, {
+    groups = groups.of_input,
+    shapley = full,
+    orders = full,
+    set = set,
+    pairs = full and #groups.names <= 400,
+  })
   for position, pair in ipairs(found.pairs or {}) do
     found.pairs[position] =
       { names = { groups.names[pair[1]], groups.names[pair[2]] }, second = pair[3] }
@@ -48,6 +45,9 @@ function exact.indices(f, options)
   found.set = set and { pure = found.set_pure, closed = found.set_closed, total = found.set_total }
   found.set_pure, found.set_closed, found.set_total = nil, nil, nil
   found.names, found.title, found.method = groups.names, f.title, "exact"
+  if found.variance == 0 then
+    found.notes = { "The model is constant, so there is no variance to share out." }
+  end
   return indices.new(found)
 end
 

@@ -51,6 +51,7 @@ typedef struct {
   const sl_job *job;
   size_t bundle_count, longest_term, set_size, chunks;
   const sl_bundle *bundles;
+  double unit;  /* multiplies the coefficients */
   sl_rule path; /* for Shapley's integral over t */
   layout at;
   double *sums; /* one vector a chunk */
@@ -97,11 +98,11 @@ SL_INLINE bool precedes(const sl_bundle_factor *a, const sl_bundle_factor *b) {
   return a->group != b->group ? a->group < b->group : a->input < b->input;
 }
 
-SL_INLINE void find_overlap(const sl_bundle *a, const sl_bundle *b, overlap *both) {
+SL_INLINE void find_overlap(const sl_bundle *a, const sl_bundle *b, double unit, overlap *both) {
   double rows[SL_LANES], lanes[SL_LANES];
   for (size_t lane = 0; lane < SL_LANES; lane++) {
-    rows[lane] = a->coefficients[lane] * (a == b ? 1 : 2);
-    lanes[lane] = b->coefficients[lane];
+    rows[lane] = a->coefficients[lane] * unit * (a == b ? 1 : 2);
+    lanes[lane] = b->coefficients[lane] * unit;
   }
   both->pairs = a->size * SL_LANES;
   both->shared = 0;
@@ -229,7 +230,7 @@ SL_KERNEL(add_bundle, (const engine *run, size_t bundle, overlap *both, double *
           (run, bundle, both, sums)) {
   const sl_exact_options *options = run->options;
   for (size_t other = bundle; other < run->bundle_count; other++) {
-    find_overlap(&run->bundles[bundle], &run->bundles[other], both);
+    find_overlap(&run->bundles[bundle], &run->bundles[other], run->unit, both);
     if (both->shared == 0)
       continue;
     const size_t pairs = both->pairs;
@@ -293,12 +294,14 @@ static double *shares(double *sums, size_t count, double variance) {
   return sums;
 }
 
-static sl_status report(const sl_exact_options *options, layout at, double *sums, sl_exact *indices,
-                        sl_error *error) {
-  if (!isfinite(sums[MAGNITUDE]))
+static sl_status report(const engine *run, double *sums, sl_exact *indices, sl_error *error) {
+  const sl_exact_options *options = run->options;
+  const layout at = run->at;
+  const double restore = 1 / (run->unit * run->unit), variance = fmax(sums[VARIANCE], 0);
+  indices->variance = restore * variance;
+  if (!isfinite(sums[MAGNITUDE]) || !isfinite(indices->variance))
     return sl_fail(error, SL_NUMERIC, "the model's variance is not finite under these inputs");
   const size_t count = options->groups.count;
-  const double variance = indices->variance = fmax(sums[VARIANCE], 0);
   indices->rounding = sums[MAGNITUDE] > 0 ? DBL_EPSILON * sums[MAGNITUDE] / variance : 0;
   indices->first = shares(sums + at.first, count, variance);
   indices->total = shares(sums + at.total, count, variance);
@@ -307,12 +310,21 @@ static sl_status report(const sl_exact_options *options, layout at, double *sums
   indices->shapley = options->shapley ? shares(sums + at.shapley, count, variance) : NULL;
   indices->orders = options->orders ? shares(sums + at.orders, count, variance) : NULL;
   indices->pairs = options->pairs ? shares(sums + at.pairs, count * count, variance) : NULL;
+  sl_vector_affine(count, 0, restore, sums + at.squared_slopes, sums + at.squared_slopes);
   indices->squared_slopes = options->squared_slopes ? sums + at.squared_slopes : NULL;
   shares(sums + SET_PURE, SCALARS - SET_PURE, variance);
   indices->set_pure = sums[SET_PURE];
   indices->set_closed = sums[SET_CLOSED];
   indices->set_total = sums[SET_TOTAL];
   return SL_OK;
+}
+
+/* Huge coefficients that cancel would overflow in pairs, though the variance does not. */
+static double unit_for(const sl_terms *terms) {
+  for (size_t term = 0; term < terms->term_count; term++)
+    if (fabs(terms->coefficients[term]) > 0x1p450)
+      return 0x1p-100;
+  return 1;
 }
 
 static sl_status sum_all_pairs(const sl_products *model, engine *run, sl_pool *scratch,
@@ -328,6 +340,7 @@ static sl_status sum_all_pairs(const sl_products *model, engine *run, sl_pool *s
   *mean = sl_products_mean(model, &moments);
   for (size_t group = 0; options->set && group < options->groups.count; group++)
     run->set_size += options->set[group];
+  run->unit = unit_for(&model->terms);
   run->bundles = sl_bundle_terms(model, &moments, options->groups, scratch, &run->bundle_count);
   run->chunks = sl_min(CHUNKS, sl_blocks(run->bundle_count, 8));
   run->sums = SL_ALLOC(scratch, double, run->chunks * run->at.size);
@@ -347,5 +360,5 @@ sl_status sl_exact_indices(const sl_products *model, const sl_exact_options *opt
   sl_pool scratch = {0};
   const sl_status status = sum_all_pairs(model, &run, &scratch, &indices->mean, sums, error);
   sl_pool_free(&scratch);
-  return status == SL_OK ? report(options, run.at, sums, indices, error) : status;
+  return status == SL_OK ? report(&run, sums, indices, error) : status;
 }

@@ -137,7 +137,8 @@ static sl_status step(sl_job *job, sl_error *error) {
     update_priors(self);
   descend(self);
   job->progress = (double)++self->iteration / (double)self->iterations;
-  const bool exact = self->squares < 1e-9 * (double)self->rows;
+  /* With more features than rows any fit is soon exact, long before the priors have settled. */
+  const bool exact = self->squares < 1e-9 * (double)self->rows && self->features < self->rows;
   return exact || self->iteration >= self->iterations ? SL_DONE : SL_OK;
 }
 

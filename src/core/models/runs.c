@@ -138,6 +138,27 @@ sl_status sl_runs_of(const sl_data *data, uint64_t seed, const sl_job *job, sl_p
   return status;
 }
 
+/* Whether the inputs take few values, and the runs hold every combination of them. */
+static bool fills_grid(const sl_runs *runs) {
+  double cells = 1;
+  for (size_t input = 0; input < runs->data->x.width; input++)
+    cells *= (double)runs->data->inputs->laws[input]->atom_count;
+  return cells == (double)runs->count;
+}
+
+void sl_runs_split_full_grid(sl_runs *runs, uint64_t seed) {
+  if (!fills_grid(runs) || !(runs->deviation > 0))
+    return;
+  runs->count = runs->data->x.count;
+  sl_random stream = sl_random_stream(seed, 0);
+  sl_random_permutation(&stream, runs->count, runs->rows);
+  for (uint32_t run = 0; run < runs->count; run++) {
+    runs->run_of_row[runs->rows[run]] = run;
+    runs->y[run] = (runs->data->y[runs->rows[run]] - runs->mean) / runs->deviation;
+    runs->weights[run] = 1;
+  }
+}
+
 void sl_runs_gather(const sl_runs *runs, size_t input, size_t first, size_t count, double *out) {
   const double *x = runs->data->x.columns[input];
   for (size_t i = 0; i < count; i++)

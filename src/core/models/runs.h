@@ -29,6 +29,10 @@ typedef struct {
 sl_status sl_runs_of(const sl_data *data, uint64_t seed, const sl_job *job, sl_pool *pool,
                      sl_runs *runs, sl_error *error);
 
+/* Makes each row a run of its own if every possible row of inputs is among the runs. Any new row
+   is then a repeat, so repeats are fair evidence, and a few merged runs would be too little. */
+void sl_runs_split_full_grid(sl_runs *runs, uint64_t seed);
+
 /* One input's values in runs first .. first + count - 1. */
 void sl_runs_gather(const sl_runs *runs, size_t input, size_t first, size_t count, double *out);
 

@@ -194,8 +194,10 @@ static sl_status prepare(sl_job *job, sl_error *error) {
   chaos_job *self = (chaos_job *)job;
   const sl_chaos_options *options = &self->options;
   sl_pool *pool = &job->object.pool;
-  if (sl_runs_of(self->data, options->seed, job, pool, &self->runs, error) != SL_OK ||
-      sl_chaos_space_of(&self->runs, highest_degree(options), !options->known || options->curved,
+  if (sl_runs_of(self->data, options->seed, job, pool, &self->runs, error) != SL_OK)
+    return error->status;
+  sl_runs_split_full_grid(&self->runs, options->seed);
+  if (sl_chaos_space_of(&self->runs, highest_degree(options), !options->known || options->curved,
                         job, pool, self->spaces, error) != SL_OK)
     return error->status;
   const size_t most = self->most_terms =
