@@ -43,8 +43,8 @@ static sl_status sample_block(void *context, size_t unit, sl_pool *scratch, sl_e
 
 static sl_status step_sample(sl_job *job, sl_error *error) {
   sample_job *self = (sample_job *)job;
-  sl_design *design =
-      sl_design_new(self->kind, self->inputs->count, self->first + self->count, self->seed, error);
+  sl_design *design = sl_design_new(self->kind, self->inputs->count, self->first + self->count,
+                                    self->seed, job, error);
   if (!design)
     return error->status;
   self->design = design;

@@ -46,6 +46,7 @@ typedef struct {
   size_t *offsets; /* for each tree and input, where its cuts and jumps go */
   double *starts;  /* likewise, its effect below all cuts */
   double *means;
+  const sl_job *job;
 } gathering;
 
 typedef struct {
@@ -124,14 +125,17 @@ static double close_split(traversal *at, const frame *split, double right_mean) 
   return split->left_mean + right_share * gap;
 }
 
-/* Returns the tree's mean. A tree can be as deep as it has rows, so this does not recurse. */
-static double traverse(traversal *at, frame *path) {
+/* Returns the tree's mean, or NaN once the job is cancelled. A tree can be as deep as it has rows,
+   so this does not recurse. */
+static double traverse(traversal *at, frame *path, const sl_job *job) {
   size_t depth = 0;
   for (uint32_t node = 0;; node = enter_child(at, &path[depth - 1])) {
     if (sl_link_column(&at->forest->layout, at->tree->nodes[node].link) != 0) {
       open_split(at, node, &path[depth++]);
       continue;
     }
+    if (sl_job_cancelled(job))
+      return NAN;
     double mean = sl_tree_value(at->tree, node);
     while (depth > 0 && path[depth - 1].on_right)
       mean = close_split(at, &path[--depth], mean);
@@ -179,7 +183,7 @@ static sl_status gather_tree(void *context, size_t index, sl_pool *scratch, sl_e
   }
   if (scratch->failed)
     return sl_out_of_memory(error);
-  all->means[index] = traverse(&at, path);
+  all->means[index] = traverse(&at, path, all->job);
   for (size_t input = 0; input < inputs; input++) /* categories become steps between levels */
     for (size_t level = 0; level < sl_tree_levels(&forest->layout, input + 1); level++) {
       const double *by_level = at.sides[input].by_level;
@@ -224,7 +228,7 @@ static sl_status merge_steps(void *context, size_t input, sl_pool *scratch, sl_e
   for (size_t index = 0; index < forest->tree_count; index++)
     sum += all->starts[index * inputs->count + input];
   size_t distinct = 0;
-  for (size_t place = 0; place < steps->count; place++) {
+  for (size_t place = 0; place < steps->count && !sl_job_cancelled(all->job); place++) {
     if (distinct == 0 || cuts[order[place]] > steps->cuts[distinct - 1]) {
       steps->heights[distinct] = sum / (double)forest->tree_count;
       steps->cuts[distinct++] = cuts[order[place]];
@@ -233,12 +237,12 @@ static sl_status merge_steps(void *context, size_t input, sl_pool *scratch, sl_e
   }
   steps->heights[distinct] = sum / (double)forest->tree_count;
   steps->count = distinct;
-  for (size_t k = 0; k <= distinct; k++) {
+  for (size_t k = 0; k <= distinct && !sl_job_cancelled(all->job); k++) {
     const double next = k < distinct ? sl_dist_cdf(inputs->laws[input], steps->cuts[k]) : 1;
     steps->variance += fmax(next - below, 0) * steps->heights[k] * steps->heights[k];
     below = next;
   }
-  return SL_OK;
+  return sl_job_cancelled(all->job) ? sl_fail(error, SL_CANCELLED, "interrupted") : SL_OK;
 }
 
 static sl_status find_effects(sl_forest_effects *effects, const sl_job *job, sl_pool *scratch,
@@ -246,7 +250,7 @@ static sl_status find_effects(sl_forest_effects *effects, const sl_job *job, sl_
   const size_t trees = effects->forest->tree_count, inputs = effects->forest->model.inputs->count;
   sl_pool *pool = &effects->object.pool;
   gathering all = {effects, SL_ALLOC(scratch, size_t, trees * inputs),
-                   SL_ALLOC(scratch, double, trees *inputs), SL_ALLOC(scratch, double, trees)};
+                   SL_ALLOC(scratch, double, trees *inputs), SL_ALLOC(scratch, double, trees), job};
   effects->of_input = SL_ALLOC(pool, sl_steps, inputs);
   if (scratch->failed || pool->failed)
     return sl_out_of_memory(error);

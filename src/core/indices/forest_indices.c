@@ -146,8 +146,9 @@ static sl_status plan_designs(indices_job *self, sl_pool *pool, sl_error *error)
   self->sampler.dimensions = dimensions;
   const sl_design_kind kind = 2 * inputs > SL_SOBOL_DIMENSIONS ? SL_RANDOM_DESIGN : SL_SOBOL_DESIGN;
   for (size_t replicate = 0; replicate < REPLICATES; replicate++)
-    self->designs[replicate] = sl_pool_adopt(
-        pool, sl_design_new(kind, 2 * inputs, 0, sl_subseed(self->options.seed, replicate), error));
+    self->designs[replicate] =
+        sl_pool_adopt(pool, sl_design_new(kind, 2 * inputs, 0,
+                                          sl_subseed(self->options.seed, replicate), NULL, error));
   return pool->failed ? sl_out_of_memory(error) : SL_OK;
 }
 

@@ -82,7 +82,7 @@ sl_status sl_morris_rows(const sl_morris_plan *plan, size_t first, size_t count,
   sl_pool pool = {0};
   const sl_design *starts = sl_pool_adopt(
       &pool, sl_design_new(width <= SL_SOBOL_DIMENSIONS ? SL_SOBOL_DESIGN : SL_RANDOM_DESIGN, width,
-                           0, sl_mix(plan->seed), error));
+                           0, sl_mix(plan->seed), NULL, error));
   bool *coarse = SL_ALLOC(&pool, bool, plan->groups.count);
   double *sizes = SL_ALLOC(&pool, double, plan->groups.count);
   for (size_t input = 0; input < width && !pool.failed; input++) {

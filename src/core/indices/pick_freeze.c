@@ -60,7 +60,7 @@ static sl_status draw_batch(void *context, size_t batch, sl_pool *scratch, sl_er
   const size_t from = self->starts[batch], count = self->starts[batch + 1] - from;
   if (!self->designs[batch])
     self->designs[batch] = sl_design_new(options->design, drawn * self->inputs->count, 0,
-                                         sl_subseed(options->seed, batch), error);
+                                         sl_subseed(options->seed, batch), NULL, error);
   if (!self->designs[batch])
     return error->status;
   for (size_t input = 0; input < self->inputs->count; input++)

@@ -16,7 +16,7 @@ struct sl_design {
 };
 
 sl_design *sl_design_new(sl_design_kind kind, size_t dimensions, size_t rows, uint64_t seed,
-                         sl_error *error) {
+                         const sl_job *job, sl_error *error) {
   if (kind == SL_SOBOL_DESIGN && dimensions > SL_SOBOL_DIMENSIONS) {
     sl_fail(error, SL_INVALID,
             "Sobol' points have %d dimensions, and this needs %zu: use \"random\"",
@@ -38,6 +38,11 @@ sl_design *sl_design_new(sl_design_kind kind, size_t dimensions, size_t rows, ui
   if (kind == SL_SOBOL_DESIGN)
     design->sobol = SL_ALLOC(&design->object.pool, sl_sobol_coordinate, dimensions);
   for (size_t dimension = 0; dimension < dimensions; dimension++) {
+    if (sl_job_cancelled(job)) {
+      sl_release(design);
+      sl_fail(error, SL_CANCELLED, "interrupted");
+      return NULL;
+    }
     sl_random stream = sl_random_stream(~seed, dimension);
     if (design->strata)
       sl_random_permutation(&stream, rows, design->strata + dimension * rows);

@@ -111,7 +111,7 @@ static sl_status step(sl_job *job, sl_error *error) {
   if (self->trying == PREPARE)
     return prepare(self, error);
   const double before = self->current.score;
-  for (size_t sweep = 0; sweep < SWEEPS_A_ROUND; sweep++)
+  for (size_t sweep = 0; sweep < SWEEPS_A_ROUND && !sl_job_cancelled(job); sweep++)
     sl_lowrank_sweep(&self->table, sweep == 0, &self->current);
   if (sl_job_cancelled(job))
     return sl_fail(error, SL_CANCELLED, "interrupted");
