@@ -76,14 +76,14 @@ end
 ---@return (number|string)[]
 ---@usage table.concat(array{1, 2, 3}:list(), " ")
 function Array:list()
-  return bind.list(self)
+  return bind.list(array.check(self, "list: self"))
 end
 
 ---The names of the categories, or nil for numbers.
 ---@return string[]?
 ---@usage array{"oak", "ash", "oak"}:levels()
 function Array:levels()
-  return (bind.levels(self))
+  return (bind.levels(array.check(self, "levels: self")))
 end
 
 ---The values at the given positions.
@@ -91,7 +91,7 @@ end
 ---@return Array
 ---@usage array{10, 20, 30}:take{3, 1}
 function Array:take(rows)
-  return bind.take(self, array.check(rows, "take: rows"))
+  return bind.take(array.check(self, "take: self"), array.numbers(rows, "take: rows"))
 end
 
 ---The values from position `first` to `last`. Negative positions count from the end.
@@ -100,6 +100,7 @@ end
 ---@return Array
 ---@usage array{10, 20, 30, 40}:slice(2, -2)
 function Array:slice(first, last)
+  self = array.check(self, "slice: self")
   first = check.integer()(first, "slice: first")
   last = last == nil and #self or check.integer()(last, "slice: last")
   first = math.max(first < 0 and #self + 1 + first or first, 1)
@@ -119,6 +120,7 @@ end
 ---@return Array
 ---@usage array{3, 8, 5}:filter(array{3, 8, 5}:gt(4))
 function Array:filter(test)
+  self = array.check(self, "filter: self")
   test = array.numbers(test, "filter: the test")
   array.check_lengths(self, test, "filter")
   return bind.take(self, test:which())
@@ -166,7 +168,7 @@ end
 ---@usage array{"oak", "beech"}:map(string.len)
 function Array:map(change)
   check.callback(change, "map: the argument")
-  local values = bind.list(self)
+  local values = bind.list(array.check(self, "map: self"))
   for position, value in ipairs(values) do
     values[position] = change(value) or false
   end

@@ -70,7 +70,9 @@ end
 ---@param label string
 ---@param wanted string
 function check.reject(value, label, wanted)
-  failure.raise("%s must be %s, not %s", label, wanted, check.show(value))
+  local method = label:match("^([%w_]+): self$")
+  local advice = method and ("; call it with a colon, as in x:%s(...)"):format(method) or ""
+  failure.raise("%s must be %s, not %s%s", label, wanted, check.show(value), advice)
 end
 
 local function bounds(low, high)

@@ -21,6 +21,12 @@ Distribution.__index = Distribution
 
 distribution.check = check.instance(Distribution, "a distribution, such as dist.uniform(0, 1)")
 
+---@param value any
+---@return boolean
+function distribution.is(value)
+  return getmetatable(value) == Distribution
+end
+
 ---@param handle userdata
 ---@param fields table
 ---@return Distribution
@@ -80,7 +86,7 @@ end
 ---@return number|Array
 ---@usage dist.normal(0, 1):cdf(1.96)
 function Distribution:cdf(x)
-  return bind.cdf(self, number_or_array(x, "cdf: x"))
+  return bind.cdf(distribution.check(self, "cdf: self"), number_or_array(x, "cdf: x"))
 end
 
 ---The least value whose `cdf` reaches `probability`.
@@ -88,6 +94,7 @@ end
 ---@return number|Array
 ---@usage dist.gamma(2, 1):quantile(0.5)
 function Distribution:quantile(probability)
+  distribution.check(self, "quantile: self")
   if type(probability) == "number" then
     check.number(0, 1)(probability, "quantile: the probability")
   end
@@ -98,14 +105,14 @@ end
 ---@return number
 ---@usage dist.weibull(2, 1):mean()
 function Distribution:mean()
-  return (bind.moments(self))
+  return (bind.moments(distribution.check(self, "mean: self")))
 end
 
 ---The variance.
 ---@return number
 ---@usage dist.uniform(0, 1):variance()
 function Distribution:variance()
-  return (select(2, bind.moments(self)))
+  return (select(2, bind.moments(distribution.check(self, "variance: self"))))
 end
 
 ---The same distribution, given that the value lies between two limits. Either may be nil.
@@ -116,7 +123,7 @@ end
 function Distribution:truncate(low, high)
   low = (low == nil or low == -math.huge) and -math.huge or check.number()(low, "truncate: low")
   high = (high == nil or high == math.huge) and math.huge or check.number()(high, "truncate: high")
-  local handle = bind.truncate(self, low, high)
+  local handle = bind.truncate(distribution.check(self, "truncate: self"), low, high)
   return distribution.wrap(
     handle,
     { family = self.family, parameters = self.parameters, truncated = true }

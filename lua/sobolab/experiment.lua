@@ -89,9 +89,13 @@ function Experiment:claim(claim, holds, measured, ...)
   for _, value in ipairs { ... } do
     verdict = value ~= value and "not tested" or verdict
   end
+  local fits, words = pcall(string.format, check.string(measured, "claim: measured"), ...)
+  if not fits then
+    failure.raise("claim: the values do not fit the format %s", check.show(measured))
+  end
   claims[#claims + 1] = json.object(CLAIM_KEYS, {
     claim = check.string(claim, "claim: the claim"),
-    measured = check.string(measured, "claim: measured"):format(...):gsub("[-+]nan", "nan"),
+    measured = words:gsub("[-+]nan", "nan"),
     verdict = verdict,
   })
 end

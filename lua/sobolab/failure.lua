@@ -44,6 +44,15 @@ function failure.is_interrupt(caught)
   return getmetatable(caught) == Failure and caught.kind == "interrupt"
 end
 
+---Whether an error tells nothing about the work itself: an interrupt, or a lack of memory. Code
+---that catches errors to reword them or to try another way passes these on.
+---@param caught any
+---@return boolean
+function failure.is_external(caught)
+  return failure.is_interrupt(caught)
+    or type(caught) == "string" and caught:find("not enough memory$") ~= nil
+end
+
 local library = "@" .. system.root .. "/lua/"
 
 -- The names that a mistyped global or method may have been meant for, the public ones first.

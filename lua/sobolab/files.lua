@@ -2,6 +2,7 @@
 local bind = require "sobolab.bind.files"
 local check = require "sobolab.check"
 local failure = require "sobolab.failure"
+local job = require "sobolab.job"
 
 local files = {}
 
@@ -34,6 +35,9 @@ function files.read(path, most)
   end
   local pieces = {}
   repeat
+    if pieces[2] then
+      job.checkpoint()
+    end
     local piece, cause = file:read(1 << 20)
     if cause or piece and #pieces >= most then
       failure.raise("cannot read %s: %s", path, cause or ("it is over %d MB"):format(most))

@@ -55,7 +55,7 @@ end
 ---@param value any
 ---@return boolean
 function functions.is_inputs(value)
-  return (pcall(inputs.check, value, "inputs"))
+  return inputs.is(value)
 end
 
 ---The `inputs` option may be whole inputs, one distribution for all, or some by name or position.
@@ -67,7 +67,7 @@ function functions.inputs(usual, option, label)
   if option == nil or functions.is_inputs(option) then
     return option or usual
   end
-  local dists, for_all = {}, pcall(distribution.check, option, label)
+  local dists, for_all = {}, distribution.is(option)
   for position = 1, #usual do
     dists[position] = for_all and option or usual.dists[position]
   end

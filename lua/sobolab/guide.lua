@@ -109,8 +109,8 @@ function guide.find(f, groups, plan)
   local data = training.new(f.inputs, x, model.evaluate_finite(f, x))
   -- Outputs that no surrogate can take, or a model that fails far out, only mean there is no guide.
   local fitted, found = pcall(fit_and_probe, f, data, groups, plan.second)
-  if failure.is_interrupt(found) then
-    error(found)
+  if failure.is_external(found) then
+    error(found, 0)
   end
   found = fitted and found or {}
   found.runs, found.enough_rows = runs + (found.runs or 0), found.model and 4096 or math.maxinteger

@@ -26,6 +26,8 @@ Indices.__index = Indices
 
 indices.class = Indices
 
+local check_indices = check.instance(Indices, "a set of indices")
+
 local PER_INPUT = {
   "first",
   "first_lo",
@@ -68,6 +70,7 @@ end
 ---@return integer[]
 ---@usage sobol(fn.ishigami()):ranking()
 function Indices:ranking()
+  check_indices(self, "ranking: self")
   local key, order = self.dependent and self.shapley or self.total or self.first, {}
   for position = 1, #self.names do
     order[position] = position
@@ -84,6 +87,7 @@ end
 ---@return number?
 ---@usage sobol(fn.ishigami()):second("x1", "x3")
 function Indices:second(a, b)
+  check_indices(self, "second: self")
   a = self.names[named.position(self.names, a, "second")]
   b = self.names[named.position(self.names, b, "second")]
   for _, pair in ipairs(self.pairs or {}) do
@@ -100,6 +104,7 @@ end
 ---@return integer?
 ---@usage analyze(fn.ishigami():sample(60)):rows_for(0.01)
 function Indices:rows_for(width)
+  check_indices(self, "rows_for: self")
   check.positive(width, "rows_for: the width")
   local now = self.forecast or failure.raise("rows_for: only the result of analyze can tell")
   local function width_at(growth)
@@ -124,8 +129,7 @@ end
 ---@param path string
 ---@usage sobol(fn.ishigami()):save("indices.json")
 function Indices:save(path)
-  local checked = require("sobolab.check").instance(Indices, "a set of indices")(self, "save: self")
-  require("sobolab.saved").save(checked, path)
+  require("sobolab.saved").save(check_indices(self, "save: self"), path)
 end
 
 local function share(value)

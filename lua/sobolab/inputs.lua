@@ -24,6 +24,12 @@ Inputs.__index = Inputs
 
 inputs.check = check.instance(Inputs, "made by inputs{...}")
 
+---@param value any
+---@return boolean
+function inputs.is(value)
+  return getmetatable(value) == Inputs
+end
+
 -- `labels` has the group's name at the position of each input that is in one.
 local function partition(names, labels)
   if not next(labels) then
@@ -145,6 +151,7 @@ inputs.sample_options =
 ---@return Table
 ---@usage fn.ishigami().inputs:sample(8, {design = "sobol"})
 function Inputs:sample(n, options)
+  inputs.check(self, "sample: self")
   n = check.integer(1, 1 << 31)(n, "sample: n")
   options = check.options(options, inputs.sample_options, "sample")
   if options.design == "lhs" and (options.skip or 0) > 0 then

@@ -1,8 +1,13 @@
 -- JSON. Numbers keep every digit; NaN and the infinities are written as null.
+local array = require "sobolab.array"
 local bind = require "sobolab.bind.json"
 local failure = require "sobolab.failure"
+local job = require "sobolab.job"
 
 local json = {}
+
+local PIECE = 4096 -- the most entries of a list that `write` encodes at once
+local BLOCK = 1 << 16 -- bytes
 
 local orders = setmetatable({}, { __mode = "k" })
 
@@ -36,13 +41,56 @@ function json.encode(value, indent)
   return bind.encode(value, keys_of, indent or 0)
 end
 
+local function write_pieces(list, write)
+  for first = 1, #list, PIECE do
+    local last = math.min(first + PIECE - 1, #list)
+    local piece = array.is(list) and list:slice(first, last) or table.move(list, first, last, 1, {})
+    write((first > 1 and ", " or "") .. json.encode(piece):sub(2, -2))
+  end
+end
+
+local function write_value(value, write)
+  if type(value) ~= "table" and not array.is(value) then
+    return write(json.encode(value))
+  end
+  local keys = not array.is(value) and keys_of(value)
+  write(keys and "{" or "[")
+  if keys or type(value[1]) == "table" or array.is(value[1]) then
+    for position = 1, #(keys or value) do
+      write((position > 1 and ", " or "") .. (keys and json.encode(keys[position]) .. ": " or ""))
+      write_value(rawget(value, keys and keys[position] or position), write)
+    end
+  else
+    write_pieces(value, write)
+  end
+  write(keys and "}" or "]")
+end
+
+---Gives the same line as `encode`, in blocks: it needs little memory, and can be interrupted.
+---@param value any
+---@param write fun(block: string)
+function json.write(value, write)
+  local pieces, size = {}, 0
+  write_value(value, function(piece)
+    pieces[#pieces + 1], size = piece, size + #piece
+    if size >= BLOCK then
+      write(table.concat(pieces))
+      pieces, size = {}, 0
+      job.checkpoint()
+    end
+  end)
+  write(table.concat(pieces))
+end
+
 ---Null becomes NaN in a list, and is left out of an object.
 ---@param source string
 ---@param label? string names the source in an error
 ---@return any
 function json.decode(source, label)
   local valid, value = pcall(bind.decode, source)
-  if not valid then
+  if not valid and failure.is_external(value) then
+    error(value, 0)
+  elseif not valid then
     failure.raise("%s is not valid JSON: %s", label or "the text", value)
   end
   return value

@@ -48,7 +48,7 @@ local function works_at(f, position, value)
       arrays.new { input == position and value or law.levels and 0 or law:quantile(0.5) }
   end
   local finished, caught = pcall(model.evaluate_finite, f, columns)
-  if failure.is_interrupt(caught) then
+  if failure.is_external(caught) then
     error(caught, 0)
   end
   return finished

@@ -1,4 +1,5 @@
 -- Results that give a few measures for each input, in the output's own units.
+local check = require "sobolab.check"
 local named = require "sobolab.named"
 local text = require "sobolab.text"
 
@@ -13,6 +14,8 @@ local Measures = { __name = "set of measures" }
 Measures.__index = Measures
 
 measures.class = Measures
+
+local check_measures = check.instance(Measures, "a set of measures")
 
 ---@param fields table with the measures as plain lists; KEY_lo and KEY_hi are an interval's ends
 ---@param layout {heading: string, rank_by: string, [integer]: {[1]: string, [2]: string,
@@ -36,6 +39,7 @@ end
 ---@return integer[]
 ---@usage morris(fn.ishigami()):ranking()
 function Measures:ranking()
+  check_measures(self, "ranking: self")
   local key, order = self[self.layout.rank_by], {}
   for position = 1, #self.names do
     order[position] = position
@@ -50,6 +54,7 @@ end
 ---@return Table
 ---@usage morris(fn.ishigami()):table()
 function Measures:table()
+  check_measures(self, "table: self")
   local array = require "sobolab.array"
   local names, columns = { "input" }, { array.check(self.names, "names") }
   for _, column in ipairs(self.layout) do

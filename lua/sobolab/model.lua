@@ -47,6 +47,12 @@ function model.new(fields)
   return setmetatable(fields, meta)
 end
 
+---@param value any
+---@return boolean
+function model.is(value)
+  return getmetatable(value) == meta
+end
+
 ---Whether the exact engine can take the model.
 ---@param candidate Model
 ---@return boolean

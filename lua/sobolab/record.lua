@@ -35,6 +35,9 @@ end
 
 local function parse(line)
   local valid, entry = pcall(json.decode, line)
+  if failure.is_external(entry) then
+    error(entry, 0)
+  end
   return valid and type(entry) == "table" and entry or nil
 end
 

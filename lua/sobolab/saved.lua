@@ -20,12 +20,15 @@ function saved.save(value, path)
     { "program", "format", "content", "inputs" },
     { program = MARK, format = FORMAT, content = content, inputs = inputs }
   )
-  local encoded = json.encode(document)
-  if #encoded >= MOST_MEGABYTES << 20 then
-    failure.raise("save: %s would be over %d MB, too large to load", path, MOST_MEGABYTES)
-  end
   files.write(path, function(write)
-    write(encoded)
+    local size = 0
+    json.write(document, function(piece)
+      size = size + #piece
+      if size >= MOST_MEGABYTES << 20 then
+        failure.raise("save: %s would be over %d MB, too large to load", path, MOST_MEGABYTES)
+      end
+      write(piece)
+    end)
     write("\n")
   end)
 end
@@ -58,7 +61,7 @@ function saved.load(path)
   local sound, value = pcall(rebuild, document)
   if sound then
     return value
-  elseif failure.is_interrupt(value) then
+  elseif failure.is_external(value) then
     error(value, 0)
   end
   local cause = tostring(value):gsub("[^%s:]*%.lua:%d+: ", "")

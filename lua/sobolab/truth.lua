@@ -148,7 +148,7 @@ end
 -- A model with no slopes, such as a forest, still has its indices.
 local function derivatives_of(f, rows)
   local finished, outcome = pcall(public.dgsm, f, { n = rows, seed = 1 })
-  if failure.is_interrupt(outcome) then
+  if failure.is_external(outcome) then
     error(outcome, 0)
   end
   return finished and outcome or nil

@@ -83,6 +83,8 @@ static int take(lua_State *L) {
   sl_column *taken = sl_push_array(L, rows->count);
   for (size_t i = 0; i < rows->count; i++) {
     const double row = rows->values[i];
+    if (isnan(row))
+      return luaL_error(L, "the position of a row cannot be missing");
     if (!(row >= 1 && row <= (double)column->count && row == floor(row)))
       return luaL_error(L, "there is no row %f among %I", row, (lua_Integer)column->count);
     taken->values[i] = column->values[(size_t)row - 1];

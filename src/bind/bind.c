@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 void sl_check_status(lua_State *L, sl_status status, const sl_error *error) {
   if (status >= SL_CANCELLED) {
@@ -59,7 +60,7 @@ void sl_push_object(lua_State *L, const char *type, const void *object) {
   sl_fill_box(L, box, sl_retain(object));
 }
 
-const void *sl_test_object(lua_State *L, int index, const char *type) {
+static const sl_box *test_box(lua_State *L, int index, const char *type) {
   index = lua_absindex(L, index);
   if (lua_istable(L, index)) {
     lua_pushliteral(L, "handle");
@@ -69,6 +70,13 @@ const void *sl_test_object(lua_State *L, int index, const char *type) {
   }
   const sl_box *box = luaL_testudata(L, -1, type);
   lua_pop(L, 1);
+  return box;
+}
+
+const void *sl_test_object(lua_State *L, int index, const char *type) {
+  const sl_box *box = test_box(L, index, type);
+  if (box && !box->object)
+    luaL_error(L, "the %s can no longer be used, having been freed", type);
   return box ? box->object : NULL;
 }
 
@@ -204,7 +212,19 @@ sl_column *sl_push_array(lua_State *L, size_t count) {
   return sl_fill_box(L, box, sl_column_new(count, &box->error));
 }
 
+/* The system would grant each column on its own, and kill the process as they were filled. */
+static void check_room(lua_State *L, size_t count, size_t rows) {
+  const double needed = (double)count * (double)rows * sizeof(double);
+  if (needed < 1e8)
+    return;
+  const double present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+  if (present > 0 && needed > present)
+    luaL_error(L, "%I columns of %I rows need %I GB, more memory than this machine has",
+               (lua_Integer)count, (lua_Integer)rows, (lua_Integer)(needed / 1e9) + 1);
+}
+
 sl_column **sl_new_columns(lua_State *L, sl_pool *pool, size_t count, size_t rows) {
+  check_room(L, count, rows);
   sl_error error;
   sl_column **columns = SL_ALLOC(pool, sl_column *, count);
   for (size_t i = 0; i < count && !pool->failed; i++)

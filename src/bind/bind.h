@@ -30,6 +30,9 @@
 /* Raises the error's message, if `status` is a failure. */
 void sl_check_status(lua_State *L, sl_status status, const sl_error *error);
 
+/* Raises the pending interrupt, if there is one. For a long loop on the main thread. */
+void sl_check_interrupt(lua_State *L);
+
 /* A box is a userdata that owns one reference. Push it, then make the object and fill it:
 
      sl_box *box = sl_push_box(L, SL_DIST);

@@ -24,14 +24,20 @@ static bool in_library(lua_State *L, lua_Debug *frame) {
   return inside;
 }
 
+void sl_check_interrupt(lua_State *L) {
+  if (sl_pending_interrupt()) {
+    lua_getfield(L, LUA_REGISTRYINDEX, RAISE_KEY);
+    lua_call(L, 0, 0);
+  }
+}
+
 /* Raises at every instruction of the user's code, so that no pcall can swallow the interrupt. The
    library is left to clean up, and stops at its own checkpoints, unless the user insists. */
 static void interrupt_hook(lua_State *L, lua_Debug *frame) {
   if (!sl_pending_interrupt()) {
     lua_sethook(L, NULL, 0, 0);
   } else if (!in_library(L, frame) || sl_take_insistence()) {
-    lua_getfield(L, LUA_REGISTRYINDEX, RAISE_KEY);
-    lua_call(L, 0, 0);
+    sl_check_interrupt(L);
   }
 }
 

@@ -1,10 +1,21 @@
 /* Lua values to JSON and back, through Jansson. */
 #include "bind/pool.h"
+#include "io/signals.h"
 
 #include <jansson.h>
 #include <math.h>
+#include <string.h>
 
-enum { DEEPEST = 100, KEYS_OF = 2 };
+enum { DEEPEST = 100, KEYS_OF = 2, LONG_TEXT = 1 << 20 };
+
+/* Jansson takes a failed allocation for a fault in the text, or overlooks it. */
+static _Thread_local bool starved;
+
+static void *allocate(size_t size) {
+  void *block = malloc(size);
+  starved |= !block;
+  return block;
+}
 
 static void drop_json(void *json) {
   json_decref(json);
@@ -87,16 +98,17 @@ static int encode(lua_State *L) {
   sl_check_pool(L, pool);
   lua_pushvalue(L, 1);
   add_value(L, holder, NULL, 0);
+  starved = false;
   char *text = json_dumps(json_array_get(holder, 0), flags);
   sl_pool_defer(pool, free, text);
-  pool->failed |= !text;
+  pool->failed |= !text || starved;
   sl_check_pool(L, pool);
   json_array_clear(holder);
   lua_pushstring(L, text);
   return 1;
 }
 
-static void push_json(lua_State *L, json_t *json, int depth) {
+static void push_json(lua_State *L, json_t *json, int depth, bool is_long) {
   check_depth(L, depth);
   const char *key;
   json_t *member;
@@ -105,13 +117,15 @@ static void push_json(lua_State *L, json_t *json, int depth) {
     json_object_foreach(json, key, member) {
       if (json_is_null(member))
         continue;
-      push_json(L, member, depth + 1);
+      push_json(L, member, depth + 1, is_long);
       lua_setfield(L, -2, key);
     }
   } else if (json_is_array(json)) {
     lua_newtable(L);
     for (size_t i = 0; i < json_array_size(json); i++) {
-      push_json(L, json_array_get(json, i), depth + 1);
+      if (is_long)
+        sl_check_interrupt(L);
+      push_json(L, json_array_get(json, i), depth + 1, is_long);
       lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
   } else if (json_is_string(json)) {
@@ -125,23 +139,45 @@ static void push_json(lua_State *L, json_t *json, int depth) {
   }
 }
 
-static int decode(lua_State *L) {
+typedef struct {
+  const char *text;
   size_t length;
-  const char *text = luaL_checklstring(L, 1, &length);
+  bool is_long; /* a short text is read even while interrupted work cleans up */
+} unread;
+
+/* An interrupt looks like the end of the text. */
+static size_t read_more(void *buffer, size_t room, void *context) {
+  unread *rest = context;
+  const size_t count = rest->is_long && sl_pending_interrupt() ? 0 : sl_min(room, rest->length);
+  memcpy(buffer, rest->text, count);
+  rest->text += count;
+  rest->length -= count;
+  return count;
+}
+
+static int decode(lua_State *L) {
+  unread rest;
+  rest.text = luaL_checklstring(L, 1, &rest.length);
+  rest.is_long = rest.length > LONG_TEXT;
   sl_pool *pool = sl_push_pool(L);
   json_error_t problem;
-  json_t *json = json_loadb(text, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &problem);
+  starved = false;
+  json_t *json = json_load_callback(read_more, &rest, JSON_DECODE_ANY | JSON_ALLOW_NUL, &problem);
+  sl_pool_defer(pool, drop_json, json);
+  pool->failed |= starved;
+  sl_check_pool(L, pool);
+  if (rest.is_long)
+    sl_check_interrupt(L);
   if (!json)
     return luaL_error(L, "line %d, column %d: %s", problem.line, problem.column, problem.text);
-  sl_pool_defer(pool, drop_json, json);
-  sl_check_pool(L, pool);
-  push_json(L, json, 0);
+  push_json(L, json, 0, rest.is_long);
   sl_pool_free(pool);
   return 1;
 }
 
 SL_MODULE(json) {
   static const luaL_Reg functions[] = {{"encode", encode}, {"decode", decode}, {NULL, NULL}};
+  json_set_alloc_funcs(allocate, free);
   luaL_newlib(L, functions);
   return 1;
 }

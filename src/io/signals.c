@@ -59,7 +59,8 @@ static void note_signal(int number) {
 }
 
 void sl_catch_signals(void (*notify)(void)) {
-  static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGWINCH, SIGCONT, SIGCHLD};
+  /* Catching SIGXFSZ makes a write past the file size limit fail as on a full disk. */
+  static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGWINCH, SIGCONT, SIGCHLD, SIGXFSZ};
   on_interrupt = notify;
   sl_wake_descriptor();
   for (size_t i = 0; i < sizeof caught / sizeof *caught; i++) {

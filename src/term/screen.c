@@ -14,8 +14,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-static const int guarded[] = {SIGTSTP, SIGQUIT, SIGABRT, SIGSEGV, SIGBUS,  SIGFPE, SIGILL,
-                              SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+static const int guarded[] = {SIGTSTP, SIGQUIT, SIGABRT, SIGSEGV, SIGBUS,  SIGFPE,
+                              SIGILL,  SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
 enum { GUARDED = sizeof guarded / sizeof *guarded };
 
 static struct {

@@ -44,8 +44,7 @@ end
 return function(found, truth, options)
   check_indices(found, "index_error: the first argument")
   options = check.options(options, checkers, "index_error")
-  truth = pcall(model.check, truth, "") and truth:truth()
-    or check_indices(truth, "index_error: the truth")
+  truth = model.is(truth) and truth:truth() or check_indices(truth, "index_error: the truth")
   if #found.names ~= #truth.names then
     failure.raise("index_error: there are %d indices and %d true ones", #found.names, #truth.names)
   end

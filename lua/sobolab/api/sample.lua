@@ -32,7 +32,7 @@ end
 ---@usage sample(fn.ishigami().inputs, 64, {seed = 1})
 ---@usage sobol(sample(fn.ishigami(), 8192, {design = "saltelli"}), {method = "saltelli"})
 return function(source, n, options)
-  local f = pcall(model.check, source, "") and source or nil
+  local f = model.is(source) and source or nil
   local given = f and f.inputs
     or inputs.check(source, "sample: the first argument, unless a model,")
   n = check.integer(1, 1 << 31)(n, "sample: n")

@@ -25,7 +25,7 @@ local settings = require "sobolab.dashboard.settings"
 ---@return Indices
 ---@usage watch{fn = fn.ishigami(), models = {{"mars", degree = 2}}, to = 200, steps = 4}
 return function(subject, options)
-  if pcall(model.check, subject, "watch") then
+  if model.is(subject) then
     options = settings.with(check.table(options or {}, "watch: the options"), { fn = subject })
     return dashboard.run(settings.of_function(options))
   elseif getmetatable(subject) == nil and options == nil then

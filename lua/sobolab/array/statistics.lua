@@ -23,7 +23,7 @@ end
 ---@return integer
 ---@usage array{1, 0/0, 3}:count()
 function Array:count()
-  return #bind.present(self)
+  return #bind.present(array.check(self, "count: self"))
 end
 
 ---The sum.
@@ -100,13 +100,14 @@ end
 ---@return Array
 ---@usage array{30, 10, 20}:order()
 function Array:order()
-  return bind.order(sort_keys(self))
+  return bind.order(sort_keys(array.check(self, "order: self")))
 end
 
 ---The values in ascending order.
 ---@return Array
 ---@usage array{30, 10, 20}:sorted()
 function Array:sorted()
+  self = array.check(self, "sorted: self")
   return arrays.take(self, Array.order(self))
 end
 
@@ -207,6 +208,7 @@ end
 ---@return Array edges
 ---@usage array{1, 2, 2, 5}:histogram(4)
 function Array:histogram(bins)
+  self = array.check(self, "histogram: self")
   local levels = arrays.levels(self)
   if levels then
     return bind.histogram(self, arrays.steps(#levels + 1, 0, 1)), array.check(levels, "levels")

@@ -81,7 +81,7 @@ function stored.import(plain)
     labels[position] = input.group ~= nil and check.string(input.group, "a group's name") or nil
     local valid, law = pcall(import_law, input.distribution)
     if not valid then
-      error(failure.is_interrupt(law) and law or ("%s: %s"):format(input.name, law), 0)
+      error(failure.is_external(law) and law or ("%s: %s"):format(input.name, law), 0)
     end
     dists[position] = law
   end

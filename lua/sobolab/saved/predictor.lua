@@ -33,7 +33,10 @@ end
 function forms.products.export(handle)
   local sum = products.export(handle)
   for _, basis in ipairs(sum.bases) do
-    if not pcall(check_basis_type, basis.type, "") then
+    local known, problem = pcall(check_basis_type, basis.type, "")
+    if failure.is_external(problem) then
+      error(problem, 0)
+    elseif not known then
       return nil
     end
   end

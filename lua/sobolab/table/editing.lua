@@ -68,6 +68,9 @@ function Table:with(new, options)
   local names, values =
     columns.concat(tables.check(self, "with: self").names), columns.concat(self.columns)
   local derived = columns.concat(self.declared.derived)
+  if getmetatable(new) and not tables.is(new) then
+    check.reject(new, "with: the columns", "a table of columns by name")
+  end
   for _, entry in ipairs(tables.entries(new, "with: the columns")) do
     local position = self.positions[entry[1]] or self.positions[entry[1]:lower()]
     if not position then

@@ -2,6 +2,7 @@
 
 #include "io/table/scanner.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <math.h>
 #include <stdio.h>
@@ -152,11 +153,13 @@ static bool holds_text(const sl_parse *parse, size_t column) {
          parse->tallies[column].words > parse->tallies[column].numbers;
 }
 
-static bool is_utf8(sl_cell cell) {
+/* Jansson refuses other text, and sets no errno in doing so. */
+static sl_status check_utf8(sl_cell cell) {
+  errno = 0;
   json_t *checked = json_stringn(cell.text, cell.length);
-  const bool valid = checked != NULL;
+  const sl_status status = checked ? SL_OK : errno == ENOMEM ? SL_NO_MEMORY : SL_INVALID;
   json_decref(checked);
-  return valid;
+  return status;
 }
 
 static sl_status read_category(sl_parse *parse, size_t column, sl_cell cell, size_t line,
@@ -168,9 +171,10 @@ static sl_status read_category(sl_parse *parse, size_t column, sl_cell cell, siz
   sl_dictionary *dictionary = &parse->dictionaries[column];
   const size_t level = sl_dictionary_find(dictionary, sl_cell_unguarded(cell), &target->object.pool,
                                           &parse->job.object.pool);
-  if (level == SIZE_MAX)
+  const sl_status encoding = level == target->level_count ? check_utf8(cell) : SL_OK;
+  if (level == SIZE_MAX || encoding == SL_NO_MEMORY)
     return sl_out_of_memory(error);
-  if (level == target->level_count && !is_utf8(cell))
+  if (encoding != SL_OK)
     return sl_fail(error, SL_INVALID,
                    "%s, line %zu, column %s: this is not UTF-8 text; save the file as CSV UTF-8",
                    parse->source->name, line, parse->layout.names[column]);
