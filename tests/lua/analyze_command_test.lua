@@ -326,6 +326,13 @@ t.test("--method takes a design from the rows, and never assumes one", function(
   found = json.decode(with_method(designed("morris", 60), "morris").stdout).outputs[1]
   t.contains(t.read(t.path("m.svg")), "mu_star")
   t.near(found.inputs[1].mu_star / found.inputs[2].mu_star, 2, 0.2)
+  local paths = designed("morris", 60)
+  local function first_input(...)
+    local printed = t.sobolab { "analyze", paths, "--format=json", ... }.stdout
+    return json.decode(printed).outputs[1].inputs[1]
+  end
+  t.equal(first_input(), found.inputs[1])
+  t.near(first_input("--model=mars").first, 0.8, 0.1)
   refused(1, "are not a Saltelli design", with_method(saved(runs()), "jansen"))
 end)
 

@@ -8,6 +8,7 @@ local failure = require "sobolab.failure"
 local job = require "sobolab.job"
 local pick_freeze = require "sobolab.pick_freeze"
 local public = require "sobolab.public"
+local recognise = require "sobolab.recognise"
 local results = require "sobolab.results"
 local roles = require "sobolab.table.roles"
 local seed = require "sobolab.seed"
@@ -201,10 +202,21 @@ local function by_design(part, output, options)
   return result
 end
 
+local FOR_SURROGATES = { "model", "degree", "groups", "dependent", "live" }
+
+-- Trajectories were made for screening, unless an option asks for shares of variance.
+local function is_screening(runs, found, options)
+  for _, key in ipairs(columns.concat(FOR_SURROGATES, { "method", "by", "report" })) do
+    if options[key] ~= nil then
+      return false
+    end
+  end
+  local design = recognise(runs:select(found.x).columns)
+  return design and design.kind == "morris" and design.strays <= #runs / 10
+end
+
 local function refuse_mixture(options)
-  for _, key in
-    ipairs(options.method and { "model", "degree", "groups", "dependent", "live" } or {})
-  do
+  for _, key in ipairs(options.method and FOR_SURROGATES or {}) do
     if options[key] ~= nil then
       failure.usage("a method estimates from the design of the runs, and so takes no %s", key)
     end
@@ -228,6 +240,10 @@ function gather.run(runs, found, options)
   refuse_mixture(options)
   local all = results.new(runs, found)
   runs = gather.settle(runs, found, all.notes)
+  if is_screening(runs, found, options) then
+    options.method = "morris"
+    table.insert(all.notes, "The rows are a Morris design; --model auto gives shares of variance.")
+  end
   options.seed, options.groups =
     seed.draw(options.seed), options.groups and resolve_groups(runs, options.groups)
   local parts, work = parts_of(runs, found.by), options.method and by_design or by_surrogate
