@@ -46,10 +46,12 @@ static int reserve(lua_State *L) {
   return luaL_fileresult(L, sl_log_reserve(check_descriptor(L), sl_check_size(L, 2)), NULL);
 }
 
-/* lock(file, byte, wanted): takes or frees one byte of a lock file; false if another process holds
-   it. A file system that has no locks refuses nobody. */
+/* lock(file, byte, "own" | "share" | "free"), on one byte of a lock file: false if another process
+   is in the way. A file system that has no locks refuses nobody. */
 static int lock(lua_State *L) {
-  struct flock byte = {.l_type = lua_toboolean(L, 3) ? F_WRLCK : F_UNLCK,
+  static const char *const names[] = {"own", "share", "free", NULL};
+  static const short types[] = {F_WRLCK, F_RDLCK, F_UNLCK};
+  struct flock byte = {.l_type = types[luaL_checkoption(L, 3, NULL, names)],
                        .l_whence = SEEK_SET,
                        .l_start = luaL_checkinteger(L, 2),
                        .l_len = 1};

@@ -81,6 +81,7 @@ for _, case in ipairs {
     work:await(function()
       return #work:numbers("strays") == 2
     end, "the programs")
+    t.contains(work:run(4, "--seed=2").stderr, "differ in their seed")
     t.shell(case[2]:format(pid))
     work:await(function()
       return not alive(work:numbers(case[3]))

@@ -111,7 +111,13 @@ t.test("crashes, hangs, rubbish and floods are kept, and retried on request", fu
   t.equal(#work:numbers("started"), 12 + 7)
   local runs = work:table()
   t.near(runs.y, runs.a + 2 * runs.b ^ 2, 1e-15)
-  fails(workplace("exit 1"):run(2), 1, "no run gave an output")
+end)
+
+t.test("a command that never gave an output can be corrected", function()
+  local work = workplace('echo "lift $a"; echo done')
+  fails(work:run(2), 1, "no run gave an output")
+  succeeds(work:run(2, "-y=lift"))
+  t.near(work:table().lift, work:table().a, 0)
 end)
 
 t.test("a larger -n adds to each design, and keeps its runs", function()
@@ -198,7 +204,7 @@ t.test("fn.command keeps failures in a sample, and with a folder repeats nothing
     { inputs = data.inputs(work.folder .. "/inputs.txt"), folder = work.folder .. "/kept" }
   options.command = { work.folder .. "/sim", "{a}", "{b}" }
   local f = fn.command(options)
-  t.equal(f:sample(8, { design = "sobol", seed = 1 }).y:count(), 4)
+  t.equal(sample(f, 8, { seed = 1 }).y:count(), 4)
   t.equal(f:sample(8, { design = "sobol", seed = 1 }).y:count(), 4)
   t.equal(#work:numbers("started"), 8)
   t.raises("sim exited with status 1 at a = 0.25, b = 1: low", f, 0.25, 1)

@@ -11,6 +11,9 @@ for key, checker in pairs(designs.options) do
 end
 
 local function with_outputs(f, rows)
+  if f.tabulate then -- a program, which may have several outputs and failed runs
+    return f:tabulate(rows)
+  end
   local names, columns = { table.unpack(rows.names) }, { table.unpack(rows.columns) }
   names[#names + 1], columns[#names + 1] = f.output, model.evaluate_finite(f, rows.columns)
   return tables.new(names, columns, { inputs = f.inputs, y = { f.output } })

@@ -22,7 +22,8 @@ local command = {
   details = [[
 Runs CMD once for each row of a design, writes the table of runs, and analyses it.
 {NAME} in CMD or in a template becomes that input's value; no shell is involved.
-The outputs are the numbers on the last line printed, or lines of NAME = VALUE.
+The outputs are the numbers on the last line printed, or lines of NAME = VALUE;
+-y finds named ones anywhere in the text, and --read takes them from a file.
 Each run has a folder under FILE.runs, and is recorded there as it ends: the same
 command goes on after any interruption, and a larger N adds to the runs.]],
 }
@@ -246,7 +247,7 @@ local function conclude(campaign, options)
     local note = "The design has %s; once all have finished, the same command analyses them."
     campaign.say(note:format(text.count(#campaign.all, "run")))
   elseif not campaign.ledger.names then
-    failure.raise("no run gave an output")
+    failure.raise("no run gave an output; sobolab run --help says how outputs are read")
   else
     if campaign.tolerance then
       report_tolerance(campaign)

@@ -7,6 +7,7 @@ local directory = require "sobolab.bind.directory"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
 local json = require "sobolab.json"
+local keeper = require "sobolab.bind.keeper"
 local record = require "sobolab.record"
 local shell_words = require "sobolab.shell_words"
 local text = require "sobolab.text"
@@ -21,6 +22,15 @@ local ledger = {}
 ---@field sizes integer[] increasing
 local Ledger = {}
 Ledger.__index = Ledger
+
+local TURN, IN_USE = 0, 1 << 60 -- bytes of the lock file; each run has one between them
+
+---Where Slurm's scripts and logs go. It exists once runs have been submitted.
+---@param folder string
+---@return string path
+function ledger.slurm_folder(folder)
+  return folder .. "/slurm"
+end
 
 ---@param folder string
 ---@return string path
@@ -66,7 +76,34 @@ local function explainer(about, folder)
   end
 end
 
----Opens or makes the folder. One that holds the runs of other work is refused.
+-- While a command is being got right, its failures must not block the next attempt.
+local function discard_if_fruitless(folder, about)
+  local path, recorded, fruitful = ledger.record_path(folder), nil, false
+  local opened, own = pcall(record.open, path, "run", {
+    about = about,
+    explain = function(other)
+      recorded = other
+    end,
+  })
+  local old <close> = opened and own or recorded and record.open(path, "run", { about = recorded })
+  if recorded and not keeper.real_path(ledger.slurm_folder(folder)) then
+    old:read(function(entry)
+      fruitful = fruitful or entry.names ~= nil
+    end, true)
+    if not fruitful then
+      os.remove(path)
+    end
+  end
+end
+
+local function await_lock(self, byte, how)
+  while not bind.lock(self.locks, byte, how) do
+    job.raise_interrupt()
+    job.wait(0.02)
+  end
+end
+
+---Opens or makes the folder. One that holds the results of other work is refused.
 ---@param folder string
 ---@param program Program
 ---@param design? Design
@@ -76,17 +113,18 @@ function ledger.open(folder, program, design)
   if not made then
     failure.raise("cannot make the folder %s", problem)
   end
-  local about = identity(program, design or {})
   local self = setmetatable({ folder = folder, outcomes = {}, sizes = {}, votes = {} }, Ledger)
-  self.record = record.open(
-    ledger.record_path(folder),
-    "run",
-    { about = about, explain = explainer(about, folder) }
-  )
   self.locks, problem = io.open(folder .. "/locks", "a+b")
   if not (self.locks and bind.prepare(self.locks)) then
     failure.raise("cannot open %s", problem or folder .. "/locks")
   end
+  local about = identity(program, design or {})
+  if bind.lock(self.locks, IN_USE, "own") then
+    discard_if_fruitless(folder, about)
+  end
+  await_lock(self, IN_USE, "share")
+  local options = { about = about, explain = explainer(about, folder) }
+  self.record = record.open(ledger.record_path(folder), "run", options)
   self:refresh(true)
   return self
 end
@@ -155,23 +193,20 @@ end
 ---@param run integer
 ---@return boolean taken false if another has it
 function Ledger:claim(run)
-  return bind.lock(self.locks, run, true)
+  return bind.lock(self.locks, run, "own")
 end
 
 function Ledger:release(run)
-  bind.lock(self.locks, run, false)
+  bind.lock(self.locks, run, "free")
 end
 
 ---Waits until no other process has the turn, and keeps it until the result is closed.
 ---@return table guard
 function Ledger:turn()
-  while not self:claim(0) do
-    job.raise_interrupt()
-    job.wait(0.02)
-  end
+  await_lock(self, TURN, "own")
   return setmetatable({}, {
     __close = function()
-      self:release(0)
+      self:release(TURN)
     end,
   })
 end

@@ -84,9 +84,12 @@ local function run_rows(self, rows, tolerant)
 end
 
 model.define_kind("command", {
+  tabulate = function(self, rows)
+    return run_rows(self, rows, true)
+  end,
   sample = function(self, n, options)
     options = check.options(options, inputs.sample_options, "sample")
-    return run_rows(model.check(self, "sample: self"), self.inputs:sample(n, options), true)
+    return model.check(self, "sample: self"):tabulate(self.inputs:sample(n, options))
   end,
   truth = function(self)
     failure.raise("the true indices of %s are not known; analyse a sample of it", self.title)

@@ -141,7 +141,7 @@ end
 ---@param options SlurmOptions
 function slurm.attach(campaign, options)
   local folder = assert(keeper.real_path(campaign.ledger.folder))
-  local self = { campaign = campaign, options = options, logs = folder .. "/slurm" }
+  local self = { campaign = campaign, options = options, logs = ledgers.slurm_folder(folder) }
   self.name = "sobolab-" .. ledgers.digest(folder)
   function campaign.execute(runs)
     execute(self, runs)

@@ -21,7 +21,7 @@ end
 ---
 ---The outputs are at the end of what the program prints, or of the file that `read` names.
 ---`outputs` names them; by default they are found from the text. The first is the model's, and
----`f:sample` keeps them all, with failed runs as missing values. Elsewhere a failure is an error.
+---a sample keeps them all, with failed runs as missing values. Elsewhere a failure is an error.
 ---
 ---`jobs` run at a time (one a core), each for at most `timeout` seconds (no limit). With a
 ---`folder`, runs are recorded there and never repeated, unless they failed and `retry` is true
