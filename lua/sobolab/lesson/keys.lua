@@ -165,7 +165,9 @@ keys.step = {
   }),
   binding("a", {
     help = "animate: run through the knob's values",
-    footer = "animate",
+    footer = function(screen)
+      return screen.state:knob() and "animate"
+    end,
     action = function(screen)
       local knob = knob_of(screen.state)
       screen.state.play, knob.value = true, knob.values[1]

@@ -6,7 +6,7 @@ local text = require "sobolab.text"
 local view = {}
 
 local COLUMN = 78 -- the width of words and code that stand beside the figure
-local LEAST_FIGURE_WIDTH, LEAST_FIGURE_HEIGHT = 70, 20 -- for code to share the screen with it
+local LEAST_FIGURE_WIDTH, LEAST_FIGURE_HEIGHT = 71, 20 -- for code to share the screen with it
 
 ---@param place Place
 ---@param width integer
