@@ -109,6 +109,12 @@ t.test("designs and repeated points are not dependent", function()
       require("sobolab.bind.designs").interleave(a[input], b[input], input, 4, false)
   end
   t.equal(sets_in(saltelli), nil, "Saltelli")
+  t.write("inputs.txt", "a 0 1\nb 0 1\nc 0 1\nd 0 1\ne 0 1\n")
+  for _, n in ipairs { "30", "300" } do
+    local drawn =
+      t.sobolab { "sample", "--inputs", t.path("inputs.txt"), "-n", n, "--design", "morris" }
+    t.equal(sets_in(data.read(t.write("morris.csv", drawn.stdout)).columns), nil, "Morris")
+  end
   local row = range(0, 999)
   t.equal(sets_in { row % 10, row // 10 % 4, row // 40 % 5, row // 200 }, nil, "factorial")
   local points, point = uniform(3, 40, 3), row % 40 + 1

@@ -8,7 +8,7 @@
 #include <math.h>
 
 enum { MOST_BATCHES = 32, MOST_ROWS = 65536, FEWEST_ROWS = 4096, MOST_CELLS = 1 << 20 };
-enum { FEWEST_BLOCKS = 2, MOST_BLOCKS = 96, MOST_VISITS = 32 }; /* a batch; and to a row */
+enum { FEWEST_BLOCKS = 4, MOST_BLOCKS = 192, MOST_VISITS = 32 }; /* a batch; and to a row */
 
 typedef struct {
   sl_job job;
@@ -196,7 +196,10 @@ static size_t affordable_blocks(const joint_job *self) {
   const double rows =
       fmin(self->request.seconds / seconds, MOST_VISITS * (double)self->picked.count);
   const double blocks = ceil(rows / (double)(SL_DRAW_ROWS * self->found.count));
-  return (size_t)fmin(fmax(blocks, FEWEST_BLOCKS), MOST_BLOCKS);
+  const size_t count = (size_t)fmin(fmax(blocks, FEWEST_BLOCKS), MOST_BLOCKS);
+  /* A whole number of rotations a batch is worth some more time. */
+  const size_t rounded = sl_blocks(count, self->request.groups.count) * self->request.groups.count;
+  return 2 * rounded <= 5 * count ? rounded : count;
 }
 
 static sl_status step(sl_job *job, sl_error *error) {

@@ -9,7 +9,7 @@
 #include "core/dependence/pairs.h"
 
 /* A draw is for a block of rows, and gives each several donors. */
-enum { SL_DRAW_ROWS = 32, SL_DONORS = 4, SL_DRAW_SIZE = SL_DRAW_ROWS * SL_DONORS };
+enum { SL_DRAW_ROWS = 16, SL_DONORS = 4, SL_DRAW_SIZE = SL_DRAW_ROWS * SL_DONORS };
 
 /* A numeric variable in the standardised scale in which the regression is linear. */
 typedef struct {
