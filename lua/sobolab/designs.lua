@@ -9,6 +9,7 @@ local inputs = require "sobolab.inputs"
 local job = require "sobolab.job"
 local morris = require "sobolab.morris"
 local seed = require "sobolab.seed"
+local settings = require "sobolab.settings"
 local tables = require "sobolab.table"
 local text = require "sobolab.text"
 
@@ -82,6 +83,18 @@ function designs.new(given, options)
     self.levels, self.block_size = options.levels or 4, groups + 1
   end
   return setmetatable(self, Design)
+end
+
+---The design that a command's options ask for.
+---@param given Inputs
+---@param options {design?: string, levels?: integer, first_order?: boolean}
+---@return Design
+function designs.of_command(given, options)
+  local chosen = { design = options.design, seed = settings.seed, levels = options.levels }
+  if options.first_order then
+    chosen.second = false
+  end
+  return designs.new(given, chosen)
 end
 
 ---The arguments of `rows` for a budget of `n` runs: the last is the end of a whole block.

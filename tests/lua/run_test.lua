@@ -55,6 +55,7 @@ t.test("outputs are read as programs print them", function()
   for _, rubbish in ipairs { "", "error 42", "1\ndiverged", "nan", "12abc", "0x1p", "\255\0" } do
     t.equal(outputs.read(rubbish, nil, {}), nil, rubbish)
   end
+  t.equal(outputs.read(("a."):rep(200000), nil, {}), nil)
   t.equal(outputs.read("1 2 3", { "u", "v" }, {}), nil)
 end)
 

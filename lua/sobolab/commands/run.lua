@@ -138,11 +138,7 @@ end
 
 -- Nothing is written until all of this has passed.
 local function prepare(given, options)
-  local chosen = { design = options.design, seed = settings.seed, levels = options.levels }
-  if options.first_order then
-    chosen.second = false
-  end
-  local design, outputs = designs.new(given, chosen), {}
+  local design, outputs = designs.of_command(given, options), {}
   for name in table.concat(options.y or {}, ","):gmatch("[^,%s][^,]*") do
     outputs[#outputs + 1] = name
   end

@@ -72,11 +72,7 @@ local function write(rows, design, path)
 end
 
 local function design_for(given, options)
-  local chosen = { design = options.design, seed = settings.seed, levels = options.levels }
-  if options.first_order then
-    chosen.second = false
-  end
-  local design = designs.new(given, chosen)
+  local design = designs.of_command(given, options)
   return design, design:span(options.n, options.skip)
 end
 

@@ -56,7 +56,7 @@ end
 local function assignments(line)
   local found = {}
   for name, word in
-    line:gmatch('%f[%w_\128-\255]([%a_\128-\255][%w_.\128-\255]*)"?%s*[=:]%s*([^%s,;}]*)')
+    line:gmatch('%f[%w_.\128-\255]([%a_\128-\255][%w_.\128-\255]*)"?%s*[=:]%s*([^%s,;}]*)')
   do
     local value = utf8.len(name) and number(word)
     found[#found + 1] = value and { name, value } or nil
