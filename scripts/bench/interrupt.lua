@@ -9,6 +9,8 @@ local failure = require "sobolab.failure"
 local pattern, horizon, trials = arg[1] or "", tonumber(arg[2]) or 1, tonumber(arg[3]) or 3
 local TARGET = 200 -- milliseconds
 
+local csv, json = bench.path("interrupt.csv"), bench.path("interrupt.json")
+
 local SIZES = {
   { name = "small", rows = 500, width = 10 },
   { name = "long", rows = 1000000, width = 20 },
@@ -66,7 +68,7 @@ end
 
 -- Each case is a name, the work, and what must be done once before it.
 local function cases(size)
-  local f, csv, runs, forest = fn.g { p = size.width }, bench.path("interrupt.csv"), nil, nil
+  local f, runs, forest = fn.g { p = size.width }, nil, nil
   local function sampled()
     runs = runs or f:sample(size.rows, { seed = 1 })
     return runs
@@ -85,7 +87,8 @@ local function cases(size)
     { "morris", function() morris(f, { trajectories = 100000 }) end },
     { "dgsm", function() dgsm(f, { n = 1000000 }) end },
     { "forest indices", function() sobol(forest) end, grown },
-    { "save a forest", function() forest:save(bench.path("interrupt.json")) end, grown },
+    { "save a forest", function() forest:save(json) end, grown },
+    { "data.load", function() data.load(json) end, function() grown() forest:save(json) end },
   }
   for _, method in ipairs { "owen", "saltelli" } do
     local function estimate()
@@ -97,7 +100,9 @@ local function cases(size)
     local function fit_and_measure()
       sobol(fit[name](runs))
     end
-    table.insert(list, { "fit." .. name, fit_and_measure })
+    if name ~= "ridges" or size.width < 100 then -- they refuse so many inputs
+      table.insert(list, { "fit." .. name, fit_and_measure })
+    end
   end
   return list, sampled
 end
@@ -116,6 +121,6 @@ for _, size in ipairs(SIZES) do
     end
   end
 end
-os.remove(bench.path("interrupt.csv"))
-os.remove(bench.path("interrupt.json"))
+os.remove(csv)
+os.remove(json)
 bench.report("From Ctrl-C to the end of the work", rows)

@@ -222,9 +222,13 @@ sl_job *sl_ridges_start(const sl_data *data, const sl_ridges_options *options, s
   if (start)
     units = (start->parameter_count - scaling - features) / (features + 2);
   const size_t size = features + units * (features + 2), padded = BLOCK * sl_blocks(rows, BLOCK);
-  if (size > MOST_WEIGHTS || rows < 2) {
-    sl_fail(error, SL_INVALID, "ridges need 2 rows and at most %d weights, not %zu and %zu",
-            MOST_WEIGHTS, rows, size);
+  if (rows < 2) {
+    sl_fail(error, SL_INVALID, "ridges need at least 2 rows");
+    return NULL;
+  }
+  if (size > MOST_WEIGHTS) {
+    sl_fail(error, SL_INVALID, "%zu ridges on %zu inputs need %zu weights, and the limit is %d",
+            units, data->x.width, size, MOST_WEIGHTS);
     return NULL;
   }
   ridges_job *self = sl_job_new(sizeof *self, step, error);
