@@ -31,10 +31,10 @@ end
 -- first, nil and how long it took.
 local function delay(work, moment)
   collectgarbage()
-  local started, took = bench.now(), nil
-  local sender <close> = assert(io.popen(SENDER:format(moment)))
+  local started, took, sender = bench.now(), nil, nil
   local _, caught = pcall(function()
     local _ <close> = setmetatable({}, { __close = events.clear })
+    sender = assert(io.popen(SENDER:format(moment)))
     work()
     took = bench.now() - started
     while true do
@@ -43,10 +43,11 @@ local function delay(work, moment)
   end)
   local wall, cpu = uptime(), os.clock()
   assert(failure.is_interrupt(caught), caught)
-  if took then
-    return nil, took
+  if took or not sender then
+    return nil, took or horizon
   end
   local sent_wall, sent_ticks = sender:read("n", "n")
+  sender:close()
   return wall - sent_wall, cpu - sent_ticks / 100
 end
 
@@ -85,7 +86,7 @@ local function cases(size)
     { "analyze", function() analyze(runs) end },
     { "first_order", function() first_order(runs) end },
     { "morris", function() morris(f, { trajectories = 100000 }) end },
-    { "dgsm", function() dgsm(f, { n = 1000000 }) end },
+    { "dgsm", function() dgsm(fn.sine_squared { p = size.width }, { n = 1000000 }) end },
     { "forest indices", function() sobol(forest) end, grown },
     { "save a forest", function() forest:save(json) end, grown },
     { "data.load", function() data.load(json) end, function() grown() forest:save(json) end },

@@ -11,10 +11,35 @@ enum { DEEPEST = 100, KEYS_OF = 2, LONG_TEXT = 1 << 20 };
 /* Jansson takes a failed allocation for a fault in the text, or overlooks it. */
 static _Thread_local bool starved;
 
+/* While a text is parsed, its values go into large blocks of this pool. Freeing millions of them
+   one by one would keep Ctrl-C waiting. */
+static _Thread_local struct {
+  sl_pool *pool;
+  char *next;
+  size_t room;
+} arena;
+
+static void *take_from_arena(size_t size) {
+  size = sl_blocks(size + 1, sizeof(double)) * sizeof(double);
+  if (size > arena.room) {
+    arena.room = sl_max(size, sl_min(arena.pool->bytes + 512, LONG_TEXT));
+    arena.next = sl_pool_alloc(arena.pool, arena.room, 1);
+  }
+  if (arena.pool->failed)
+    return NULL;
+  arena.room -= size;
+  return arena.next + arena.room;
+}
+
 static void *allocate(size_t size) {
-  void *block = malloc(size);
+  void *block = arena.pool ? take_from_arena(size) : malloc(size);
   starved |= !block;
   return block;
+}
+
+static void deallocate(void *block) {
+  if (!arena.pool)
+    free(block);
 }
 
 static void drop_json(void *json) {
@@ -161,10 +186,10 @@ static int decode(lua_State *L) {
   rest.is_long = rest.length > LONG_TEXT;
   sl_pool *pool = sl_push_pool(L);
   json_error_t problem;
-  starved = false;
+  arena.pool = pool;
+  arena.room = 0;
   json_t *json = json_load_callback(read_more, &rest, JSON_DECODE_ANY | JSON_ALLOW_NUL, &problem);
-  sl_pool_defer(pool, drop_json, json);
-  pool->failed |= starved;
+  arena.pool = NULL;
   sl_check_pool(L, pool);
   if (rest.is_long)
     sl_check_interrupt(L);
@@ -177,7 +202,7 @@ static int decode(lua_State *L) {
 
 SL_MODULE(json) {
   static const luaL_Reg functions[] = {{"encode", encode}, {"decode", decode}, {NULL, NULL}};
-  json_set_alloc_funcs(allocate, free);
+  json_set_alloc_funcs(allocate, deallocate);
   luaL_newlib(L, functions);
   return 1;
 }

@@ -139,9 +139,9 @@ local function places(entry, given)
   for position = 1, math.max(given.n, first + #entry.params) do
     local param, value, keys = entry.params[position - first], given[position], {}
     add(value, position)
-    for _, option in
-      ipairs(param and param.name:find("^options") and catalogue.options(entry) or {})
-    do
+    local holds_options = param and param.name:find("^options")
+      or position == given.n and position > 1 and is_plain(value) and not value[1] -- given early
+    for _, option in ipairs(holds_options and catalogue.options(entry) or {}) do
       keys[option.name:match("[%w_]*")] = true
     end
     for key in pairs(is_plain(value) and value or {}) do
