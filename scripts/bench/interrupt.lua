@@ -86,7 +86,7 @@ local function cases(size)
     { "analyze", function() analyze(runs) end },
     { "first_order", function() first_order(runs) end },
     { "morris", function() morris(f, { trajectories = 100000 }) end },
-    { "dgsm", function() dgsm(fn.sine_squared { p = size.width }, { n = 1000000 }) end },
+    { "dgsm", function() dgsm(f, { n = 1000000, step = 1e-6 }) end },
     { "forest indices", function() sobol(forest) end, grown },
     { "save a forest", function() forest:save(json) end, grown },
     { "data.load", function() data.load(json) end, function() grown() forest:save(json) end },
