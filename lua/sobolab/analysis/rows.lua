@@ -127,7 +127,7 @@ local function find_units(self)
     self.notes[#self.notes + 1] = ("The rows are a %s design, so each of its %s was held out \z
       whole."):format(
       design.kind == "morris" and "Morris" or "Saltelli",
-      text.count(count, "block")
+      text.count(design.blocks, "block")
     )
   else
     numbers, count = repeats(self.data, self.laws, 12)
