@@ -8,6 +8,7 @@
 #define SOURCE "table source"
 
 enum { FEWEST_RECORDS = 12, ENOUGH_RECORDS = 200, ENOUGH_CELLS = 10000, MOST_RECORDS = 5000 };
+enum { PLAIN_LENGTH = 30, RECORD_FIELDS = 4 };
 
 static int push_source(lua_State *L, const sl_job *job) {
   const sl_source *source = (const sl_source *)job;
@@ -33,8 +34,25 @@ static int close_source(lua_State *L) {
   return luaL_callmeta(L, -1, "__gc");
 }
 
+/* Whether the cell is like -12.3456, the commonest kind, which need not be read to be judged.
+   Three digits after the point could be thousands. */
+static bool is_plain_fraction(sl_cell cell) {
+  const char *point = NULL, *end = cell.text + cell.length;
+  if (cell.length < 3 || cell.length > PLAIN_LENGTH)
+    return false;
+  for (const char *at = cell.text + (*cell.text == '-'); at < end; at++) {
+    if (*at == '.' && !point)
+      point = at;
+    else if (*at < '0' || *at > '9')
+      return false;
+  }
+  return point && end - point > 1 && end - point != 4;
+}
+
 /* The letters are explained in sobolab.table.dialect. */
 static char kind_letter(sl_cell cell) {
+  if (is_plain_fraction(cell))
+    return 'p';
   double point, comma;
   const sl_cell_kind kind = sl_cell_read(cell, '.', &point);
   const bool with_comma =
@@ -44,22 +62,27 @@ static char kind_letter(sl_cell cell) {
   return with_comma ? 'c' : cell.length == 0 ? 'e' : kind == SL_CELL_WORD ? 'w' : 'm';
 }
 
-/* Pushes the cells as a list, with `kinds`, `quoted`, `line`, `last_line` and `raw`. */
-static size_t push_record(lua_State *L, sl_scanner *scanner, char *kinds) {
+static void mark_quoted(lua_State *L, size_t position) {
+  luaL_getsubtable(L, -1, "quoted");
+  lua_pushboolean(L, true);
+  lua_rawseti(L, -2, (lua_Integer)position);
+  lua_pop(L, 1);
+}
+
+/* Pushes the cells as a list, with `kinds`, `line`, `last_line`, `raw` and perhaps `quoted`. */
+static size_t push_record(lua_State *L, sl_scanner *scanner, char *kinds, size_t likely_count) {
   const char *start = scanner->at;
   size_t count = 0;
-  lua_newtable(L);
+  lua_createtable(L, (int)likely_count, RECORD_FIELDS);
   sl_set_integer(L, "line", scanner->line);
-  lua_newtable(L);
   for (scanner->more = true; scanner->more && count <= SL_MOST_COLUMNS;) {
     const sl_cell cell = sl_scan_cell(scanner), plain = sl_cell_unguarded(cell);
     kinds[count] = kind_letter(cell);
     lua_pushlstring(L, plain.text, plain.length);
-    lua_rawseti(L, -3, (lua_Integer)++count);
-    cell.quoted ? lua_pushboolean(L, true) : lua_pushnil(L);
-    lua_rawseti(L, -2, (lua_Integer)count);
+    lua_rawseti(L, -2, (lua_Integer)++count);
+    if (cell.quoted)
+      mark_quoted(L, count);
   }
-  lua_setfield(L, -2, "quoted");
   if (scanner->more)
     sl_scan_skip_line(scanner);
   sl_set_integer(L, "last_line", scanner->line - 1);
@@ -70,16 +93,17 @@ static size_t push_record(lua_State *L, sl_scanner *scanner, char *kinds) {
   return count;
 }
 
-/* sample(source, separator, first_line): enough of the records from that line on to show their
-   shape. Comments do not count towards enough, and empty lines are left out. */
+/* sample(source, separator, first_line, [most]): enough of the records from that line on to show
+   their shape. Comments do not count towards enough, and empty lines are left out. */
 static int sample(lua_State *L) {
   const sl_source *source = sl_check_object(L, 1, SOURCE);
   const char separator = *luaL_checkstring(L, 2);
   const size_t first_line = sl_check_size(L, 3);
+  const size_t most = lua_isnoneornil(L, 4) ? MOST_RECORDS : sl_check_size(L, 4);
   char *kinds = sl_push_scratch(L, SL_MOST_COLUMNS + 1, 1);
   sl_pool *pool = sl_push_pool(L);
   lua_newtable(L);
-  size_t pushed = 0, records = 0, cells = 0;
+  size_t pushed = 0, records = 0, cells = 0, count = 0;
   bool enough = false;
   for (size_t i = 0; i < source->chunk_count && !enough; i++) {
     const sl_chunk *chunk = &source->chunks[i];
@@ -94,11 +118,11 @@ static int sample(lua_State *L) {
         sl_scan_skip_line(scanner);
         continue;
       }
-      const size_t count = push_record(L, scanner, kinds);
+      count = push_record(L, scanner, kinds, count);
       lua_rawseti(L, -2, (lua_Integer)++pushed);
       records += first != '#';
       cells += first != '#' ? count : count / ENOUGH_RECORDS;
-      enough = pushed == MOST_RECORDS || records == ENOUGH_RECORDS ||
+      enough = pushed >= most || records == ENOUGH_RECORDS ||
                (cells > ENOUGH_CELLS && (records >= FEWEST_RECORDS || count > SL_MOST_COLUMNS));
     }
     sl_pool_free(pool);

@@ -266,3 +266,12 @@ t.test("a damaged file gives a table or a one-line error", function()
     )
   end
 end)
+
+t.test("a cure is spelled for Lua in Lua, and for the shell in the shell", function()
+  local path = t.path("doubtful.tsv")
+  local file = assert(io.open(path, "w"))
+  file:write("a\tb\n1,234\t1\n5,678\t2\n"):close()
+  local _, caught = pcall(data.read, path)
+  t.equal(tostring(caught):match("with (.-) or"), '{decimal = "point"}')
+  t.equal(t.sobolab({ "analyze", path }).stderr:match("with (.-) or"), "--decimal point")
+end)

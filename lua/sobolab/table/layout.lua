@@ -5,6 +5,7 @@ local columns = require "sobolab.table.columns"
 local dialect = require "sobolab.table.dialect"
 local failure = require "sobolab.failure"
 local header = require "sobolab.table.header"
+local option = require "sobolab.table.option"
 local text = require "sobolab.text"
 
 local layout = {}
@@ -38,15 +39,14 @@ local function filled(record)
   return #record.kinds:gsub("e+$", "")
 end
 
-local function shape_of(records, separator)
-  local body = dialect.body(records, separator)
+local function shape_of(body, separator)
   local shape = { separator = separator, body = body, numeric = {}, filled = 0 }
   shape.width = body[1] and #body[1] or 0
   local balance = {}
-  for position = #body // 4 + 1, #body do
-    shape.filled = math.max(shape.filled, filled(body[position]))
-    for column, kind in body[position].kinds:gmatch("()([npcaw])") do
-      balance[column] = (balance[column] or 0) + (kind == "w" and -1 or 1)
+  for kinds, count in pairs(dialect.tally(body, #body // 4 + 1)) do
+    shape.filled = math.max(shape.filled, filled { kinds = kinds })
+    for column, kind in kinds:gmatch("()([npcaw])") do
+      balance[column] = (balance[column] or 0) + (kind == "w" and -count or count)
     end
   end
   for column = 1, shape.width do
@@ -86,12 +86,13 @@ local function refuse_misfit(record, shape, name)
   local looks_like_names = #record > 1 and not record.kinds:find("[^w]")
   if looks_like_names and not dialect.is_comment(record, shape.separator) then
     failure.raise(
-      "%s, line %d: there are %d names, but line %d has %s; make them agree, or use --header no",
+      "%s, line %d: there are %d names, but line %d has %s; make them agree, or use %s",
       name,
       record.line,
       #record,
       shape.body[1].line,
-      text.count(shape.filled, "field")
+      text.count(shape.filled, "field"),
+      option.spell("header", false)
     )
   end
 end
@@ -111,8 +112,8 @@ local function find_header(records, shape, wanted, name, notes)
   elseif wanted or not has_numbers then
     return shape.body[1]
   elseif header.is_numeric(shape) then
-    local note = "Line %d was taken for the header; if it is a run, use --header no."
-    notes[#notes + 1] = note:format(shape.body[1].line)
+    local note = "Line %d was taken for the header; if it is a run, use %s."
+    notes[#notes + 1] = note:format(shape.body[1].line, option.spell("header", false))
     return shape.body[1]
   end
   for position, record in ipairs(above) do
@@ -212,8 +213,8 @@ end
 ---@param options {separator?: string, decimal?: string, header?: boolean, stem?: string}
 ---@return Layout
 function layout.find(source, name, options)
-  local separator, records = dialect.separator(source, options.separator)
-  local shape, found = shape_of(records, separator), { separator = separator, notes = {} }
+  local separator, records, body = dialect.separator(source, options.separator)
+  local shape, found = shape_of(body, separator), { separator = separator, notes = {} }
   if shape.width == 0 then
     failure.raise("%s has no rows", name)
   elseif shape.width > bind.most_columns then

@@ -8,8 +8,8 @@ local files = require "sobolab.files"
 local job = require "sobolab.job"
 local joining = require "sobolab.table.joining"
 local layout = require "sobolab.table.layout"
+local option = require "sobolab.table.option"
 local tables = require "sobolab.table"
-
 local text = require "sobolab.text"
 
 local reader = {}
@@ -119,8 +119,12 @@ local function refuse_damage(tally, place, name)
       tally.word_line,
       name,
       text.safe(check.show(tally.word)),
-      has_other_mark and "--decimal to say which mark the file has"
-        or "--missing WORD, --categories COLUMN or --skip COLUMN"
+      has_other_mark and option.spell("decimal", "MARK") .. " to say which mark the file has"
+        or ("%s, %s or %s"):format(
+          option.spell("missing", "WORD"),
+          option.spell("categories", "COLUMN"),
+          option.spell("skip", "COLUMN")
+        )
     )
   end
 end
