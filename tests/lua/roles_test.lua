@@ -1,3 +1,4 @@
+local columns = require "sobolab.table.columns"
 local roles = require "sobolab.table.roles"
 local t = require "support.test"
 
@@ -155,4 +156,39 @@ t.test("gradients are known by name, and aliased factors stay inputs", function(
   d =
     data.new { { "p", p }, { "q", q }, { "r", r }, { "s", p * q }, { "z", p + r + noise(32) / 9 } }
   t.equal(d.roles.x, { "p", "q", "r", "s" })
+end)
+
+for _, name in ipairs { "linear", "noisy", "long_tail" } do
+  t.test("of 40 rows, the output is found or is among those asked about: " .. name, function()
+    local wrong, asked = 0, { 0, 0, 0, 0 }
+    for trial = 1, t.sanitized and 4 or 24 do
+      local x, y = CASES[name](40)
+      local place = trial % 4 + 1
+      local d, wanted = table_of(x, y, place)
+      local found = roles.find(d)
+      wrong = wrong + (columns.set(found.rivals or found.y)[wanted[1]] and 0 or 1)
+      asked[place] = asked[place] + (found.rivals and 1 or 0)
+    end
+    t.between(wrong, 0, 2, "wrong outputs")
+    t.between(asked[4], 0, 2, "questions about a last column")
+  end)
+end
+
+t.test("where an input and the output could change places, the user must say", function()
+  local d = fn.g({ p = 3 }):sample(40, { design = "sobol", seed = 1 })
+  local twins = table_of({ d.x1, d.x2, d.x3 }, { 30 * d.x1 + d.x2 }, 1)
+  t.equal(roles.find(twins).rivals, { "k4", "k1" })
+  t.equal(twins:declare({ y = "k4" }).roles.x, { "k1", "k2", "k3" })
+  twins:save(t.path("twins.csv"))
+  local outcome = t.sobolab { "analyze", t.path("twins.csv") }
+  t.equal(outcome.status, 2)
+  t.equal(outcome.stderr:match("which of (.-) is the output"), "k4 and k1")
+  t.equal(table_of({ d.x1, d.x2, d.x3 }, { 30 * d.x1 + d.x2 }, 4).roles.y, { "k4" })
+end)
+
+t.test("an unexplained last column is not assumed beside a less even one", function()
+  local d = fn.g({ p = 3 }):sample(40, { design = "sobol", seed = 1 })
+  local skewed = noise(40):exp()
+  t.equal(roles.find((table_of({ d.x1, d.x2, d.x3 }, { skewed }, 1))).rivals, { "k4", "k3" })
+  t.equal(table_of({ d.x1, d.x2, d.x3 }, { skewed }, 4).roles.y, { "k4" })
 end)

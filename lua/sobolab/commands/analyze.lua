@@ -10,6 +10,7 @@ local reader = require "sobolab.table.reader"
 local results = require "sobolab.results"
 local roles = require "sobolab.table.roles"
 local settings = require "sobolab.settings"
+local spelling = require "sobolab.table.option"
 local text = require "sobolab.text"
 
 local command = {
@@ -50,7 +51,7 @@ command.options = {
   { "--inputs", "their distributions: SALib's format, or Lua", value = "FILE" },
   {
     "--model",
-    "auto, mars, forest, gp, chaos or lowrank",
+    "auto, mars, forest, gp, chaos, lowrank, ridges",
     value = "M",
     check = gather.options.model,
   },
@@ -142,9 +143,13 @@ function command.run(options, operands)
   end
   local words = command_line(options, operands[1])
   translate(options)
+  spelling.in_shell = true
   local runs = reader.read(operands[1], options)
   local found = gather.roles(runs, options.by)
-  if found.unclear then
+  if found.rivals then
+    runs = runs:declare { y = picker.identify(runs, found, words) }
+    found = gather.roles(runs, options.by)
+  elseif found.unclear then
     roles.choose(found, picker.choose(runs, found.y, words))
   end
   local all = gather.run(runs, found, options)

@@ -11,6 +11,8 @@ local outputs = {}
 
 local DETERMINED, WELL_EXPLAINED, EXPLAINED, BARELY_EXPLAINED = 0.99, 0.8, 0.3, 0.1
 local LUCK = 20 -- from n values, a held-out Q2 below LUCK / n can come by chance
+local DECISIVE = 6 -- twice the log of a likelihood ratio of 20
+local UNEVEN = 0.6 -- n uniform values seldom have an unevenness above UNEVEN / n
 local SHORTLIST, MOST_PREDICTORS, MOST_TIED_PREDICTORS = 8, 30, 12
 
 -- Added to a column's held-out Q2. Near 1, each further nine of that counts too.
@@ -39,13 +41,15 @@ local function is_named(sample, position)
   return bookkeeping.sounds_like_output(sample.names[position])
 end
 
+local function by_place(position)
+  return position
+end
+
 -- Takes columns in turn unless they are linked to one already taken; tries several orders.
 local function find_core(sample, positions, preferred)
   local keys = {
     preferred,
-    function(position)
-      return position
-    end,
+    by_place,
     function(position)
       return -position
     end,
@@ -95,15 +99,71 @@ local function all_positions(sample)
   return positions
 end
 
+-- The columns that are explained about as well as the best, and leave as large a core: a relation
+-- can be solved for any of them. Each comes with the size of that core.
+local function contenders(sample, questions, best)
+  local positions, close, core_without = all_positions(sample), {}, {}
+  for _, asked in ipairs(questions) do
+    local is_close = asked.q2 >= EXPLAINED and 1 - asked.q2 <= 2 * (1 - best.q2) + 1 / sample.rows
+    close[#close + 1] = (asked == best or is_close) and asked.column or nil
+  end
+  for _, column in ipairs(close) do
+    core_without[column] = close[2]
+        and #find_core(sample, columns.without(positions, { column }), by_place)
+      or 0
+  end
+  return columns.filter(close, function(column)
+    return core_without[column] >= core_without[best.column]
+  end),
+    core_without
+end
+
+-- Of those, the output is the one without which the rest are nearest to independent. Where that
+-- is not clear, the last place settles it, or else the user must.
+local function settle(sample, questions, best, last)
+  local close, core_without = contenders(sample, questions, best)
+  if not close[2] then
+    local may_be_luck = best.column ~= last
+      and best.q2 < math.min(2 * LUCK / sample.rows, WELL_EXPLAINED)
+    return best.column, may_be_luck and { last } or {}
+  end
+  local order = sorted_by(close, function(column)
+    return -sample:connection(column)
+  end)
+  local top = order[1]
+  local rivals = columns.filter(order, function(column)
+    return column ~= top and sample:connection(top) - sample:connection(column) < DECISIVE
+  end)
+  local frees_the_rest = core_without[top] == #sample.names - 1
+  if not rivals[1] and (frees_the_rest or top == best.column) then
+    return top, {}
+  end
+  local has_one_partner = sample.links[last]:gt(0):sum() <= 1
+  local is_outdone = has_one_partner
+    and sample:connection(top) - sample:connection(last) >= DECISIVE
+  if top == last or best.column == last and not is_outdone then
+    return last, {}
+  end
+  return top, columns.concat(rivals, { best.column })
+end
+
+-- When nothing is explained, the last column is the usual output; but not beside columns whose
+-- values are less evenly spread, since inputs are more often uniform than outputs are.
+local function more_uneven(sample, candidates, last)
+  local least = math.max(sample:unevenness(last), UNEVEN / sample.rows)
+  return columns.filter(candidates, function(column)
+    return sample:unevenness(column) > least
+  end)
+end
+
 ---The likeliest output.
 ---@param sample Probe
 ---@param allowed table<string, true>
 ---@return string? name nil if the others explain no column
+---@return string[] rivals the columns that the numbers cannot rule out in its place
 function outputs.likeliest(sample, allowed)
   local positions = all_positions(sample)
-  local in_core = columns.set(find_core(sample, positions, function(position)
-    return position
-  end))
+  local in_core = columns.set(find_core(sample, positions, by_place))
   local candidates = columns.filter(positions, function(position)
     return allowed[sample.names[position]] and not sample.is_setting[position]
   end)
@@ -137,10 +197,23 @@ function outputs.likeliest(sample, allowed)
       best, most = asked, merit
     end
   end
-  return best
-      and (best.q2 >= BARELY_EXPLAINED or is_named(sample, best.column))
-      and sample.names[best.column]
-    or nil
+  if not best or is_named(sample, best.column) then
+    return best and sample.names[best.column], {}
+  end
+  local last = candidates[#candidates]
+  local column, rivals
+  if best.q2 < BARELY_EXPLAINED then
+    rivals = more_uneven(sample, candidates, last)
+  elseif best.column == last and best.q2 < math.min(LUCK / sample.rows, EXPLAINED) then
+    column, rivals = last, more_uneven(sample, candidates, last)
+  else
+    column, rivals = settle(sample, questions, best, last)
+  end
+  local names = {}
+  for place, rival in ipairs(rivals) do
+    names[place] = sample.names[rival]
+  end
+  return sample.names[column], names
 end
 
 -- Short of being determined by the inputs, a column needs an output's name, or a place beside the

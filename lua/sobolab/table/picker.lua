@@ -1,4 +1,4 @@
--- Choosing among several outputs: by asking on a terminal, or else by giving the command to run.
+-- Choosing the output: by asking on a terminal, or else by giving the command to run.
 local columns = require "sobolab.table.columns"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
@@ -20,8 +20,8 @@ local function refuse(runs, names, words)
   )
 end
 
-local function list(names)
-  io.stderr:write("The other columns explain each of these, so they look like outputs:\n")
+local function list(heading, names)
+  io.stderr:write(heading, "\n")
   for position, name in ipairs(names) do
     if position < MOST_LISTED or position == #names then
       io.stderr:write(("%4d  %s\n"):format(position, text.safe(name)))
@@ -40,7 +40,7 @@ local function interpret(runs, names, answer)
       return columns.resolve(runs, answer, "that")
     end
   end
-  return chosen[1] and columns.resolve(runs, chosen, "that") or names
+  return chosen[1] and columns.resolve(runs, chosen, "that") or nil
 end
 
 local function read_line()
@@ -50,25 +50,52 @@ local function read_line()
   return io.read("l")
 end
 
+-- Gives nil off a terminal, or at the end of input. An empty answer means `default`, if any.
+local function ask(runs, names, heading, question, default)
+  if not (system.terminal_size(0) and system.terminal_size(1) and system.terminal_size(2)) then
+    return nil
+  end
+  list(heading, names)
+  while true do
+    io.stderr:write(question)
+    local answer = read_line()
+    if not answer then
+      return nil
+    end
+    local understood, chosen = pcall(interpret, runs, names, answer)
+    if not understood then
+      io.stderr:write(text.safe((tostring(chosen):gsub("^that: ", ""))), "\n")
+    elseif chosen or default then
+      return chosen or default
+    end
+  end
+end
+
+---Which of several outputs to analyse.
 ---@param runs Table
 ---@param names string[] the columns that look like outputs
 ---@param words string[] the command line
 ---@return string[] chosen
 function picker.choose(runs, names, words)
-  local can_ask = system.terminal_size(0) and system.terminal_size(1) and system.terminal_size(2)
-  if can_ask then
-    list(names)
-  end
-  while can_ask do
-    io.stderr:write("Which shall I analyse? Give numbers or names, or press Enter for all: ")
-    local answer = read_line()
-    local understood, chosen = pcall(interpret, runs, names, answer or "")
-    if answer and understood then
-      return chosen
-    end
-    can_ask = answer and io.stderr:write(text.safe((tostring(chosen):gsub("^that: ", ""))), "\n")
-  end
-  refuse(runs, names, words)
+  local heading = "The other columns explain each of these, so they look like outputs:"
+  local question = "Which shall I analyse? Give numbers or names, or press Enter for all: "
+  return ask(runs, names, heading, question, names) or refuse(runs, names, words)
+end
+
+---Which column is the output, when the numbers leave that open.
+---@param runs Table
+---@param found Roles with rivals
+---@param words string[] the command line
+---@return string[] chosen
+function picker.identify(runs, found, words)
+  local heading = "The numbers do not tell which column is the output. The likeliest are:"
+  return ask(runs, found.rivals, heading, "Which is it? Give a number, or any column's name: ")
+    or failure.usage(
+      "the numbers do not tell which of %s is the output; name it, as in:\n  sobolab %s -y %s",
+      text.join(found.rivals, 6),
+      shell_words.join(words),
+      shell_words.join(found.y)
+    )
 end
 
 return picker

@@ -77,7 +77,7 @@ function probe.new(runs, names)
   local fold = units.deal(arrays.steps(#complete, 1, 1), 1, MOST_ROWS, 1)
   local sample = whole:take(complete:filter(fold))
   local self = { names = names, values = {}, ranks = {}, predictors = {}, is_setting = {} }
-  self.rows, self.distinct = #sample, {}
+  self.rows, self.distinct, self.connections = #sample, {}, {}
   for position, column in ipairs(sample.columns) do
     job.checkpoint()
     local levels = column:levels()
@@ -107,6 +107,28 @@ end
 ---@return boolean
 function Probe:is_coarse(column)
   return self.distinct[column] <= FEW_VALUES
+end
+
+---How much the column goes with all the others: n times the sum of its squared rank correlations.
+---@param column integer
+---@return number
+function Probe:connection(column)
+  if not self.connections[column] then
+    local sum = 0
+    for other, ranks in ipairs(self.ranks) do
+      local correlation = other ~= column and ranks:correlation(self.ranks[column]) or 0
+      sum = sum + (correlation == correlation and correlation ^ 2 or 0)
+    end
+    self.connections[column] = self.rows * sum
+  end
+  return self.connections[column]
+end
+
+---How far the column's values are from evenly spaced: 1 less their correlation with their ranks.
+---@param column integer
+---@return number
+function Probe:unevenness(column)
+  return self:is_coarse(column) and 0 or 1 - self.values[column]:correlation(self.ranks[column])
 end
 
 -- Designs repeat their points or their values, which a fit can learn by heart. So rows that share

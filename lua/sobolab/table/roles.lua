@@ -14,6 +14,7 @@ local roles = {}
 ---@field y? string[] the outputs
 ---@field reasons table<string, string> why each other column is left out
 ---@field unclear? boolean several outputs were found, and the user has not chosen
+---@field rivals? string[] any one of these may be the output, and the user must say which
 ---@field guessed? boolean the others explain no column, so the output is only the usual one
 
 local function is_constant(column)
@@ -47,8 +48,14 @@ local function first_output(runs, candidates, sample)
   if #candidates == 1 or usual and is_constant(runs:column(usual)) then
     return usual or candidates[1]
   end
-  local found = sample and outputs.likeliest(sample, columns.set(candidates))
-  return found or usual or candidates[#candidates], not (found or usual)
+  local found, rivals
+  if sample then
+    found, rivals = outputs.likeliest(sample, columns.set(candidates))
+  end
+  local output = found or usual or candidates[#candidates]
+  local is_open = output ~= usual and not is_constant(runs:column(output))
+  rivals = columns.without(candidates, columns.without(candidates, rivals, { output }))
+  return output, not (found or usual), is_open and rivals[2] and rivals or nil
 end
 
 -- A series often starts from one value in every run. Such a step is no constant input.
@@ -100,7 +107,7 @@ function roles.find(runs)
     or nil
   local others = {}
   if not known[1] and candidates[1] and not (declared.x and declared.y) then
-    others[1], found.guessed = first_output(runs, candidates, sample)
+    others[1], found.guessed, found.rivals = first_output(runs, candidates, sample)
     others[1] = not (declared.y and found.guessed) and others[1] or nil
   end
   if sample then
@@ -113,6 +120,7 @@ function roles.find(runs)
   end
   found.y, found.guessed = declared.y or others[1] and others, not declared.y and found.guessed
   found.unclear = not declared.y and #others > 1
+  found.rivals = not declared.y and not found.unclear and found.rivals or nil
   for _, name in ipairs(declared.y and others or {}) do
     reasons[name] = "another output"
   end
@@ -152,11 +160,17 @@ function roles.choose(found, chosen)
   found.x, found.y, found.unclear = columns.without(found.x, chosen), chosen, false
 end
 
----Raises an error if the user must choose among several outputs.
+---Raises an error if the user must choose the output.
 ---@param runs Table
 ---@param found Roles
 function roles.refuse_unclear(runs, found)
-  if found.unclear then
+  if found.rivals then
+    failure.usage(
+      "the numbers do not tell which of %s is the output; name it, as in {y = %q}",
+      text.join(found.rivals, 6),
+      found.y[1]
+    )
+  elseif found.unclear then
     failure.usage(
       "%s all look like outputs; choose with {y = %q}, or take all with {y = %q}",
       text.join(found.y, 6),
