@@ -27,6 +27,7 @@ completiondir = $(datadir)/bash-completion/completions
 manualdir = $(docdir)/manual
 
 nobase_dist_pkgdata_DATA = $(shipped_files)
+nobase_dist_pkgdata_SCRIPTS = $(example_programs)
 dist_doc_DATA = README.md CHANGELOG.md COPYING NOTICE
 dist_manual_DATA = $(manual_files)
 nodist_man1_MANS = sobolab.1

@@ -56,6 +56,7 @@ t.test("an installed copy runs through a link, from its own files, even when mov
   t.contains(run("analyze runs.csv -y sag --model mars"), "span")
   t.contains(run("paper --list"), "4.2")
   t.contains(run("learn --plain"), "shares")
+  shell("test -x %s/scripts/examples/cooling/simulate", files)
   t.equal(run("--help"), t.sobolab({ "--help" }).stdout)
 end)
 
