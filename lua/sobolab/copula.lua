@@ -8,6 +8,7 @@ local failure = require "sobolab.failure"
 local indices = require "sobolab.indices"
 local inputs = require "sobolab.inputs"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local model = require "sobolab.model"
 local seed = require "sobolab.seed"
 local text = require "sobolab.text"
@@ -17,10 +18,6 @@ local copula = {}
 local SCRAMBLINGS, SOBOL_DIMENSIONS = 8, 4096
 local MOST_ENUMERATED = 7 -- groups; beyond this, orders are sampled
 local KINDS = { "first", "total", "shapley" }
-
-local function copy(list)
-  return table.move(list, 1, #list, 1, {})
-end
 
 -- The normal scores of two independent samples.
 local function draw_scores(correlation, n, start)
@@ -48,7 +45,7 @@ local function new_sample(f, groups, n, start)
   self.none_known = { covariance = f.inputs.correlation, scores = {} }
   table.move(self.scores, width + 1, 2 * width, 1, self.none_known.scores)
   setmetatable(self, Sample)
-  self.outputs = self:evaluate(table.move(self.scores, 1, width, 1, {}))
+  self.outputs = self:evaluate(lists.copy(self.scores, width))
   return self
 end
 
@@ -65,7 +62,7 @@ end
 
 -- The state with one more group known.
 function Sample:learn(state, group)
-  local scores, covariance = copy(state.scores), copy(state.covariance)
+  local scores, covariance = lists.copy(state.scores), lists.copy(state.covariance)
   for input = 1, #scores do
     if (self.groups.of_input and self.groups.of_input[input] or input) == group then
       local pivot, gap = covariance[input], self.scores[input] - scores[input]

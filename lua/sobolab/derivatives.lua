@@ -3,6 +3,7 @@ local array = require "sobolab.array"
 local exact = require "sobolab.exact"
 local gradient = require "sobolab.bind.gradient"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local measures = require "sobolab.measures"
 local model = require "sobolab.model"
 local public = require "sobolab.public"
@@ -76,7 +77,7 @@ local function difference(f, columns, input, step)
     step = ((x - law.low):min(law.high - x) / 2):min((x:abs() * 1e-14):max(step))
     below, above = x - step, x + step
   end
-  local moved = table.move(columns, 1, #columns, 1, {})
+  local moved = lists.copy(columns)
   moved[input] = above
   local higher = model.evaluate_finite(f, moved)
   moved[input] = below
@@ -126,7 +127,7 @@ local function closed_forms(f, options)
   end
   local rows = options.n and math.max(options.n, 2)
   found = public.sobol(f, { groups = {}, seed = options.seed, n = rows })
-  local total = table.move(found.total, 1, #f.inputs, 1, {})
+  local total = lists.copy(found.total, #f.inputs)
   return { total = total, variance = found.variance, absolute_slopes = {}, squared_slopes = {} }
 end
 

@@ -7,6 +7,7 @@ local check = require "sobolab.check"
 local failure = require "sobolab.failure"
 local inputs = require "sobolab.inputs"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local morris = require "sobolab.morris"
 local seed = require "sobolab.seed"
 local settings = require "sobolab.settings"
@@ -189,7 +190,7 @@ local function further_latin_rows(self, old, last)
   end
   local options = { design = "lhs", seed = seed.derive(self.seed, #old) }
   local fresh = inputs.numbered(#self.inputs):sample(last - #old, options).columns
-  local columns = table.move(self.inputs:sample(last - #old, options).columns, 1, #fresh, 1, {})
+  local columns = lists.copy(self.inputs:sample(last - #old, options).columns, #fresh)
   for position, law in ipairs(self.inputs.dists) do
     local name = self.inputs.names[position]
     if not law.atom_count then

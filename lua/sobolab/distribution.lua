@@ -3,6 +3,7 @@ local array = require "sobolab.array"
 local bind = require "sobolab.bind.dist"
 local check = require "sobolab.check"
 local job = require "sobolab.job"
+local maps = require "sobolab.maps"
 local text = require "sobolab.text"
 
 local distribution = {}
@@ -31,9 +32,7 @@ end
 ---@param fields table
 ---@return Distribution
 function distribution.wrap(handle, fields)
-  for key, value in pairs(bind.describe(handle)) do
-    fields[key] = value
-  end
+  maps.update(fields, bind.describe(handle))
   fields.handle = handle
   return setmetatable(fields, Distribution)
 end

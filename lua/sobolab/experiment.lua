@@ -6,6 +6,7 @@ local directory = require "sobolab.bind.directory"
 local failure = require "sobolab.failure"
 local figure = require "sobolab.figure"
 local json = require "sobolab.json"
+local maps = require "sobolab.maps"
 local settings = require "sobolab.settings"
 local study = require "sobolab.api.study"
 local tables = require "sobolab.table"
@@ -61,9 +62,7 @@ end
 function Experiment:study(options)
   check_experiment(self, "study: self")
   local all = { file = self.stem and self.stem .. ".jsonl", retry = true }
-  for key, value in pairs(check.table(options, "study: the argument")) do
-    all[key] = value
-  end
+  maps.update(all, check.table(options, "study: the argument"))
   self.runs = study(all)
   if self.runs.positions.failure then
     failure.raise("%s has no verdict, since some cases failed", self.name)

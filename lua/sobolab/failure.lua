@@ -1,5 +1,6 @@
 -- Errors. An ordinary failure is a string: one line that names the cause and the place. A wrong
 -- call of a command and an interrupt are objects, since they end with other exit statuses.
+local lists = require "sobolab.lists"
 local system = require "sobolab.bind.system"
 
 local failure = {}
@@ -71,7 +72,7 @@ local function known_names(kind)
     own[#own + 1] = type(name) == "string" and name or nil
   end
   table.sort(own)
-  return table.move(own, 1, #own, #names + 1, names)
+  return lists.extend(names, own)
 end
 
 local function add_hint(message)

@@ -2,8 +2,11 @@
 local arrays = require "sobolab.bind.array"
 local cells = require "sobolab.figure.cells"
 local check = require "sobolab.check"
+local clamp = require "sobolab.clamp"
 local failure = require "sobolab.failure"
 local layout = require "sobolab.figure.layout"
+local lists = require "sobolab.lists"
+local maps = require "sobolab.maps"
 local style = require "sobolab.figure.style"
 local text = require "sobolab.text"
 
@@ -64,14 +67,6 @@ figure.options = {
   reference = references,
 }
 
-local function copy(fields, into)
-  into = into or {}
-  for key, value in pairs(fields) do
-    into[key] = value
-  end
-  return into
-end
-
 -- Codes the categories on one axis alike in every series, in the order of first appearance.
 local function share_levels(all, key)
   local levels, code_of, numeric = {}, {}, false
@@ -93,7 +88,7 @@ local function share_levels(all, key)
       codes[level] = code_of[codes[level]]
     end
     if codes then
-      all[position] = copy(series)
+      all[position] = maps.copy(series)
       all[position][key] = arrays.recode(series[key], codes, levels)
     end
   end
@@ -105,7 +100,7 @@ local KEPT = { "title", "log", "xlim", "ylim", "zlim", "legend", "horizontal", "
 ---@param options table checked; what does not concern a figure is ignored
 ---@return Figure
 function figure.new(series, options)
-  local self, rules = { series = table.move(series, 1, #series, 1, {}) }, options.reference or {}
+  local self, rules = { series = lists.copy(series) }, options.reference or {}
   table.move(rules, 1, #rules, #series + 1, self.series)
   for _, key in ipairs(KEPT) do
     self[key] = options[key]
@@ -131,9 +126,9 @@ end
 
 local function changed(self, options)
   if not self.panels then
-    return figure.new(self.series, copy(options, copy(self)))
+    return figure.new(self.series, maps.update(maps.copy(self), options))
   end
-  local panels, shared = {}, copy(options)
+  local panels, shared = {}, maps.copy(options)
   shared.title = nil
   for position, panel in ipairs(self.panels) do
     panels[position] = changed(panel, shared)
@@ -168,8 +163,8 @@ function Figure.__add(under, over)
     end
     return figure.of_panels(panels, whole)
   end
-  local series = table.move(over.series, 1, #over.series, #under.series + 1, copy(under.series))
-  return figure.new(series, copy(under, copy(over)))
+  local series = lists.concat(under.series, over.series)
+  return figure.new(series, maps.update(maps.copy(over), under))
 end
 
 -- The rows that a figure's categories need on its vertical axis, if it has any there.
@@ -216,7 +211,7 @@ function Figure:render(options)
   options = check.options(options, RENDER, "render")
   local columns, rows = text.terminal_width(1)
   local width = options.width or math.max(math.min(columns or 80, self.panels and 180 or 110), 10)
-  local usual = math.max(math.min((rows or 24) - 5, 24), 8)
+  local usual = clamp((rows or 24) - 5, 8, 24)
   local height = options.height
     or math.ceil(natural_height(self, usual, 3, 1, cells.most_columns(width)))
   local colored = options.color == nil and style.colored() or options.color == true
@@ -246,7 +241,7 @@ function figure.image(self, format, size)
   local MARGIN, columns = 8, self.panels and layout.shape(self) or 1
   local width = size.width and 72 * size.width or math.min(math.max(432, 290 * columns), 3000)
   local height = size.height and 72 * size.height
-    or math.min(math.max(natural_height(self, 280, 80, 11), 150), 3000)
+    or clamp(natural_height(self, 280, 80, 11), 150, 3000)
   local dpi = size.dpi or math.min(300, 72 * math.sqrt(2e7 / (width * height)))
   if width * height * (dpi / 72) ^ 2 > 1e8 then
     failure.raise("save: the image would have over 100 million pixels")

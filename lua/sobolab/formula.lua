@@ -3,6 +3,7 @@ local bind = require "sobolab.bind.formula"
 local derive = require "sobolab.formula.derive"
 local emit = require "sobolab.formula.emit"
 local failure = require "sobolab.failure"
+local lists = require "sobolab.lists"
 local resolve = require "sobolab.formula.resolve"
 local separate = require "sobolab.formula.separate"
 
@@ -28,10 +29,7 @@ end
 
 local function compile_whole(nodes, root, given)
   local code = emit({}, { root }, #given) or failure.raise("formula: it has too many shared parts")
-  local positions = {}
-  for position = 1, #given do
-    positions[position] = position
-  end
+  local positions = lists.up_to(#given)
   emit(code, derive(nodes, root, positions), #given) -- if too large, the model has no gradient
   return bind.model(given, code)
 end

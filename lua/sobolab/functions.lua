@@ -4,6 +4,8 @@ local check = require "sobolab.check"
 local distribution = require "sobolab.distribution"
 local failure = require "sobolab.failure"
 local inputs = require "sobolab.inputs"
+local lists = require "sobolab.lists"
+local maps = require "sobolab.maps"
 local model = require "sobolab.model"
 local named = require "sobolab.named"
 local text = require "sobolab.text"
@@ -45,9 +47,7 @@ functions.noise = check.number(0)
 function functions.merged(base, changes)
   local copy = {}
   for _, source in ipairs { base, changes } do
-    for key, value in pairs(source) do
-      copy[key] = value
-    end
+    maps.update(copy, source)
   end
   return copy
 end
@@ -95,7 +95,7 @@ local function describe(self)
   end
   table.sort(settings)
   settings[#settings + 1] = self.noise > 0 and "noise = " .. show(self.noise) or nil
-  table.move(settings, 1, #settings, #lines + 1, lines)
+  lists.extend(lines, settings)
   local names, dists, first = self.inputs.names, self.inputs.dists, 1
   for position = 1, #names do
     if position == #names or tostring(dists[position + 1]) ~= tostring(dists[position]) then
@@ -111,10 +111,7 @@ local function describe(self)
 end
 
 local function free_output_name(names)
-  local taken, name = {}, "y"
-  for _, input in ipairs(names) do
-    taken[input] = true
-  end
+  local taken, name = lists.set(names), "y"
   while taken[name] do
     name = name == "y" and "output" or name .. "_"
   end

@@ -5,6 +5,7 @@
 local arrays = require "sobolab.bind.array"
 local exact = require "sobolab.exact"
 local failure = require "sobolab.failure"
+local lists = require "sobolab.lists"
 local model = require "sobolab.model"
 local seed = require "sobolab.seed"
 local surrogate = require "sobolab.surrogate"
@@ -74,7 +75,7 @@ local function probe_tails(f, fit, data)
     for input, law in ipairs(f.inputs.dists) do
       for _, side in ipairs { { law.low, tail }, { law.high, 1 - tail } } do
         if math.abs(side[1]) == math.huge then
-          local x = table.move(rows, 1, #rows, 1, {})
+          local x = lists.copy(rows)
           x[input], runs = arrays.steps(PROBES, law:quantile(side[2]), 0), runs + PROBES
           local wrong = (model.evaluate_finite(f, x) - mean) ^ 2
             - (model.evaluate(fit, x) - mean) ^ 2

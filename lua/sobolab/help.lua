@@ -1,13 +1,14 @@
 -- Help on the terminal.
 local catalogue = require "sobolab.help.catalogue"
 local check = require "sobolab.check"
+local clamp = require "sobolab.clamp"
 local failure = require "sobolab.failure"
 local text = require "sobolab.text"
 
 local help = {}
 
 local function width()
-  return math.max(math.min(text.terminal_width(1) or 100, 100), 40)
+  return clamp(text.terminal_width(1) or 100, 40, 100)
 end
 
 local function paragraph(words, indent)

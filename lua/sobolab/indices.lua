@@ -1,6 +1,7 @@
 -- Sobol' indices as a result, whichever method found them.
 local check = require "sobolab.check"
 local failure = require "sobolab.failure"
+local lists = require "sobolab.lists"
 local named = require "sobolab.named"
 local text = require "sobolab.text"
 
@@ -28,7 +29,8 @@ indices.class = Indices
 
 local check_indices = check.instance(Indices, "a set of indices")
 
-local PER_INPUT = {
+---The fields that hold an index or an end of its interval, for each input.
+indices.SHARES = {
   "first",
   "first_lo",
   "first_hi",
@@ -38,8 +40,8 @@ local PER_INPUT = {
   "shapley",
   "shapley_lo",
   "shapley_hi",
-  "scaled",
 }
+local PER_INPUT = lists.concat(indices.SHARES, { "scaled" })
 
 ---Takes the fields as plain lists.
 ---@param fields table
@@ -71,10 +73,8 @@ end
 ---@usage sobol(fn.ishigami()):ranking()
 function Indices:ranking()
   check_indices(self, "ranking: self")
-  local key, order = self.dependent and self.shapley or self.total or self.first, {}
-  for position = 1, #self.names do
-    order[position] = position
-  end
+  local key = self.dependent and self.shapley or self.total or self.first
+  local order = lists.up_to(#self.names)
   table.sort(order, function(a, b)
     return key[a] > key[b] or key[a] == key[b] and a < b
   end)
@@ -161,7 +161,7 @@ end
 function indices.lines(self, width, most)
   local order, total = self:ranking(), self.total or self.first
   most = #order > (most or #order) + 1 and most or #order
-  local shown = table.move(order, 1, most, 1, {})
+  local shown = lists.copy(order, most)
   local lines = text.align(header_and_rows(self, shown, self.dependent or not self.first_lo))
   local used, longest = text.width(lines[1]), 1e-9
   local room = math.min(width - used - 2, 40)
@@ -185,12 +185,6 @@ function indices.lines(self, width, most)
   return lines
 end
 
-local function add_wrapped(lines, sentence, width, indent)
-  for position, line in ipairs(text.wrap(text.safe(sentence), width - #indent)) do
-    lines[#lines + 1] = (position > 1 and (" "):rep(#indent) or indent) .. line
-  end
-end
-
 local function heading(self)
   if not self.q2 then
     return ("Sobol' indices of %s (%s)"):format(self.title, self.method)
@@ -210,7 +204,7 @@ function Indices:__tostring()
   local width, height = text.terminal_width(1)
   width = math.min(width or 80, 110)
   local lines = {}
-  add_wrapped(lines, heading(self), width, "")
+  text.add_wrapped(lines, "", heading(self), width)
   lines[#lines + 1] = self.verdict and ""
   local most = height and math.max(height - (self.verdict and 14 or 6), 10)
   for _, line in ipairs(indices.lines(self, width, most)) do
@@ -218,10 +212,10 @@ function Indices:__tostring()
   end
   lines[#lines + 1] = self.verdict and ""
   for _, sentence in ipairs(self.verdict or {}) do
-    add_wrapped(lines, sentence, width, "- ")
+    text.add_wrapped(lines, "- ", sentence, width)
   end
   for _, note in ipairs(self.notes) do
-    add_wrapped(lines, note, width, self.verdict and "Note: " or "")
+    text.add_wrapped(lines, self.verdict and "Note: " or "", note, width)
   end
   return table.concat(lines, "\n")
 end

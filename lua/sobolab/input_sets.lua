@@ -1,5 +1,6 @@
 -- The joint shares of a set of inputs, from sampled indices of its subsets.
 local failure = require "sobolab.failure"
+local lists = require "sobolab.lists"
 local named = require "sobolab.named"
 
 local input_sets = {}
@@ -19,8 +20,8 @@ function input_sets.subsets(set, groups, members)
       failure.raise("sobol: by sampling, a set has at most %d members", MOST_IN_SET)
     end
     for smaller = 0, chosen[group] and -1 or #subsets do
-      local subset = table.move(subsets[smaller], 1, #subsets[smaller], 1, {})
-      subsets[#subsets + 1] = table.move(members[group], 1, #members[group], #subset + 1, subset)
+      local subset = lists.copy(subsets[smaller])
+      subsets[#subsets + 1] = lists.extend(subset, members[group])
     end
     chosen[group] = true
   end

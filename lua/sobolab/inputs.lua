@@ -4,6 +4,7 @@ local check = require "sobolab.check"
 local distribution = require "sobolab.distribution"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local named = require "sobolab.named"
 local seed = require "sobolab.seed"
 local text = require "sobolab.text"
@@ -75,7 +76,7 @@ function inputs.new(names, dists, extras)
   return setmetatable({
     handle = bind.new(names, dists, entries),
     names = names,
-    dists = named.new(names, table.move(dists, 1, #names, 1, {})),
+    dists = named.new(names, lists.copy(dists, #names)),
     labels = extras.labels or {},
     groups = partition(names, extras.labels or {}),
     correlation = extras.correlation,

@@ -51,7 +51,7 @@ end
 ---A knob's value as Lua.
 ---@param value number|string|boolean
 ---@return string
-function lesson.literal(value)
+local function literal(value)
   return type(value) == "string" and ("%q"):format(value) or tostring(value)
 end
 
@@ -178,7 +178,7 @@ end
 function lesson.script(step)
   local lines = {}
   for position, knob in ipairs(step.knobs) do
-    lines[position] = ("%s = %s"):format(knob.name, lesson.literal(knob.value))
+    lines[position] = ("%s = %s"):format(knob.name, literal(knob.value))
   end
   lines[#lines + 1] = step.code
   return table.concat(lines, "\n")

@@ -4,6 +4,7 @@ local arrays = require "sobolab.bind.array"
 local check = require "sobolab.check"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local model = require "sobolab.model"
 local statistics = require "sobolab.bind.array_statistics"
 
@@ -21,16 +22,16 @@ local function report(f, columns, row, caught)
 end
 
 local function by_row(f, eval, params, columns)
-  local lists, outputs, arguments, width = {}, {}, {}, #columns
+  local values, outputs, arguments, width = {}, {}, {}, #columns
   for position, column in ipairs(columns) do
-    lists[position] = column:list()
+    values[position] = column:list()
   end
   local unpack, last = table.unpack, params and width + 1 or width
   local finished, outcome = pcall(function()
     arguments[width + 1] = params
     for row = 1, #columns[1] do
       for position = 1, width do
-        arguments[position] = lists[position][row]
+        arguments[position] = values[position][row]
       end
       local output = eval(unpack(arguments, 1, last))
       if type(output) ~= "number" then
@@ -56,7 +57,7 @@ local function slices(columns, first, last)
 end
 
 local function try(eval, params, values)
-  local arguments = table.move(values, 1, #values, 1, {})
+  local arguments = lists.copy(values)
   arguments[#arguments + 1] = params
   return pcall(eval, table.unpack(arguments))
 end

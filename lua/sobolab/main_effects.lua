@@ -2,6 +2,7 @@
 local array = require "sobolab.array"
 local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.formula"
+local clamp = require "sobolab.clamp"
 local distribution = require "sobolab.distribution"
 local exact = require "sobolab.exact"
 local failure = require "sobolab.failure"
@@ -76,7 +77,7 @@ end
 -- Every value of x meets the same rows, so what the other inputs add on their own cancels exactly.
 local function by_averaging(f, position, x, rows)
   local count, columns, effects = #rows, {}, {}
-  local at_once = math.min(math.max(BLOCK_CELLS // (count * #f.inputs), 1), #x)
+  local at_once = clamp(BLOCK_CELLS // (count * #f.inputs), 1, #x)
   local turns = arrays.steps(at_once * count, 0, 1)
   local row_of, value_of = turns % count + 1, turns // count
   for input, column in ipairs(rows.columns) do

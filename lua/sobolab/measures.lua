@@ -1,5 +1,6 @@
 -- Results that give a few measures for each input, in the output's own units.
 local check = require "sobolab.check"
+local lists = require "sobolab.lists"
 local named = require "sobolab.named"
 local text = require "sobolab.text"
 
@@ -40,10 +41,8 @@ end
 ---@usage morris(fn.ishigami()):ranking()
 function Measures:ranking()
   check_measures(self, "ranking: self")
-  local key, order = self[self.layout.rank_by], {}
-  for position = 1, #self.names do
-    order[position] = position
-  end
+  local key = self[self.layout.rank_by]
+  local order = lists.up_to(#self.names)
   table.sort(order, function(a, b)
     return size(key[a]) > size(key[b]) or size(key[a]) == size(key[b]) and a < b
   end)
@@ -99,7 +98,7 @@ end
 function measures.lines(self, width, most)
   local order, key = self:ranking(), self[self.layout.rank_by]
   most = #order > (most or #order) + 1 and most or #order
-  local lines = text.align(cells(self, table.move(order, 1, most, 1, {})))
+  local lines = text.align(cells(self, lists.copy(order, most)))
   local room = math.min(width - text.width(lines[1]) - 2, 40)
   for rank = 1, room >= 5 and most or 0 do
     local bar = text.bar(key[order[rank]] / key[order[1]], 0, room)

@@ -7,6 +7,7 @@ local distribution = require "sobolab.distribution"
 local failure = require "sobolab.failure"
 local inputs = require "sobolab.inputs"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local seed = require "sobolab.seed"
 local tables = require "sobolab.table"
 local text = require "sobolab.text"
@@ -189,8 +190,8 @@ function Model:sample(n, options)
   if (self.noise or 0) > 0 then
     outputs = outputs + draw_noise(self.noise, #outputs, options)
   end
-  local names = table.move(rows.names, 1, #rows.names, 1, {})
-  local columns = table.move(rows.columns, 1, #names, 1, {})
+  local names = lists.copy(rows.names)
+  local columns = lists.copy(rows.columns, #names)
   names[#names + 1], columns[#names + 1] = self.output, outputs
   return tables.new(names, columns, { inputs = self.inputs, y = { self.output } })
 end

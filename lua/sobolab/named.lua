@@ -1,6 +1,7 @@
 -- A list with one value for each input, read by position or by name: s.first[1], s.first.x1.
 local check = require "sobolab.check"
 local failure = require "sobolab.failure"
+local lists = require "sobolab.lists"
 local text = require "sobolab.text"
 
 local named = {}
@@ -10,10 +11,7 @@ local named = {}
 local metatables = setmetatable({}, { __mode = "k" })
 
 local function metatable_for(names)
-  local positions = {}
-  for position, name in ipairs(names) do
-    positions[name] = position
-  end
+  local positions = lists.positions(names)
   local meta = { __name = "named list", names = names }
   function meta.__index(values, key)
     if type(key) == "string" and not positions[key] then
@@ -51,12 +49,8 @@ function named.position(names, key, label)
   if type(key) ~= "string" then
     return check.integer(1, #names)(key, label)
   end
-  for position, name in ipairs(names) do
-    if name == key then
-      return position
-    end
-  end
-  failure.raise("%s: there is no input called %s%s", label, key, check.hint(key, names))
+  return lists.find(names, key)
+    or failure.raise("%s: there is no input called %s%s", label, key, check.hint(key, names))
 end
 
 return named

@@ -10,7 +10,7 @@ local DELAY, PERIOD = 0.5, 0.1
 local drawn_at = 0
 
 ---Removes the line, so that something else can be printed.
-function progress.erase()
+local function erase()
   output.erase_status()
 end
 
@@ -23,7 +23,7 @@ function Stage.__close(stage)
     end
   end
   if not stage.stages[1] and progress.enabled then
-    progress.erase()
+    erase()
   end
 end
 

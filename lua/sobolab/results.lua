@@ -3,6 +3,7 @@ local check = require "sobolab.check"
 local columns = require "sobolab.table.columns"
 local failure = require "sobolab.failure"
 local files = require "sobolab.files"
+local lists = require "sobolab.lists"
 local series = require "sobolab.results.series"
 local text = require "sobolab.text"
 
@@ -45,7 +46,7 @@ end
 ---@return Results
 function results.new(runs, roles)
   local self = { roles = roles, entries = {}, summaries = {}, table_rows = #runs }
-  self.notes = columns.concat(runs.origin and runs.origin.notes or nil)
+  self.notes = lists.concat(runs.origin and runs.origin.notes or nil)
   self.skipped = columns.without(runs.names, roles.x, roles.y, roles.by)
   self.left_out, self.steps = results.left_out(runs, roles), series.steps(roles.y or {})
   if roles.guessed then
@@ -67,7 +68,7 @@ end
 ---The analyses in runs that share a group of rows.
 ---@param self Results
 ---@return Indices[][]
-function results.by_group(self)
+local function by_group(self)
   local groups = {}
   for position, entry in ipairs(self) do
     groups[#groups + 1] = (position == 1 or entry.by ~= self[position - 1].by) and {} or nil
@@ -80,7 +81,7 @@ end
 ---@return Results
 function results.finish(self)
   self.rows = 0
-  for _, group in ipairs(results.by_group(self)) do
+  for _, group in ipairs(by_group(self)) do
     local most = 0
     for _, entry in ipairs(group) do
       most = math.max(most, entry.rows)
@@ -97,7 +98,7 @@ end
 ---@param self Results
 ---@return string[]
 function results.table_notes(self)
-  return columns.concat(self.notes, { self.left_out and ("Left out: %s."):format(self.left_out) })
+  return lists.concat(self.notes, { self.left_out and ("Left out: %s."):format(self.left_out) })
 end
 
 ---One row for each output and input, with its indices.

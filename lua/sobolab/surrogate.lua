@@ -2,6 +2,7 @@
 local check = require "sobolab.check"
 local folder = require "sobolab.folder"
 local job = require "sobolab.job"
+local maps = require "sobolab.maps"
 local model = require "sobolab.model"
 local seed = require "sobolab.seed"
 local training = require "sobolab.training"
@@ -52,9 +53,7 @@ end
 function surrogate.fit(name, runs, options)
   local label = "fit." .. name
   local checkers = { seed = check.seed }
-  for key, checker in pairs(surrogate.kind(name).options) do
-    checkers[key] = checker
-  end
+  maps.update(checkers, surrogate.kind(name).options)
   options = check.options(options, checkers, label)
   options.seed = seed.draw(options.seed)
   local data = training.check(runs, label)

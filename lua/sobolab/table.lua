@@ -6,6 +6,8 @@ local csv = require "sobolab.csv"
 local failure = require "sobolab.failure"
 local files = require "sobolab.files"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
+local maps = require "sobolab.maps"
 
 local tables = { spec = columns.spec }
 
@@ -75,9 +77,7 @@ function tables.like(self, names, arrays, changes)
   extras.inputs = kept
     and kept[1]
     and (#kept == #self.inputs and self.inputs or self.inputs:select(kept))
-  for key, value in pairs(changes or {}) do
-    extras[key] = value
-  end
+  maps.update(extras, changes or {})
   return tables.new(names, arrays, extras)
 end
 
@@ -103,7 +103,7 @@ function tables.entries(given, label)
     return natural(a[1]) < natural(b[1])
   end)
   table.move(given, 1, #given, 1, entries)
-  for position, entry in ipairs(table.move(by_name, 1, #by_name, #entries + 1, entries)) do
+  for position, entry in ipairs(lists.extend(entries, by_name)) do
     if type(entry) ~= "table" or type(entry[1]) ~= "string" then
       check.reject(entry, ("%s[%d]"):format(label, position), "{name, values}")
     elseif seen[entry[1]] then

@@ -5,6 +5,7 @@ local failure = require "sobolab.failure"
 local formula = require "sobolab.formula"
 local functions = require "sobolab.functions"
 local inputs = require "sobolab.inputs"
+local lists = require "sobolab.lists"
 
 local test_function = {}
 
@@ -89,10 +90,7 @@ local function names_in_formula(usual, given, label)
   if #given ~= #usual then
     failure.raise("%s has %d inputs, not %d", label, #usual, #given)
   end
-  local known = {}
-  for _, name in ipairs(usual.names) do
-    known[name] = true
-  end
+  local known = lists.set(usual.names)
   for _, name in ipairs(given.names) do
     if not known[name] then
       return usual.names

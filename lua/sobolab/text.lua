@@ -120,6 +120,17 @@ function text.wrap(safe, width)
   return lines
 end
 
+---Adds any text to `lines`, wrapped to the right of a label.
+---@param lines string[]
+---@param label string ASCII
+---@param sentence string
+---@param width integer
+function text.add_wrapped(lines, label, sentence, width)
+  for position, line in ipairs(text.wrap(text.safe(sentence), width - #label)) do
+    lines[#lines + 1] = (position == 1 and label or (" "):rep(#label)) .. line
+  end
+end
+
 ---@param value number
 ---@param digits? integer significant digits, 4 by default
 ---@return string

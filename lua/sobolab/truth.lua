@@ -1,10 +1,12 @@
 -- The true indices of a model: its closed form, or else a quasi-random reference.
 local arrays = require "sobolab.bind.array"
+local clamp = require "sobolab.clamp"
 local exact = require "sobolab.exact"
 local failure = require "sobolab.failure"
 local indices = require "sobolab.indices"
 local inputs = require "sobolab.inputs"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local model = require "sobolab.model"
 local public = require "sobolab.public"
 local text = require "sobolab.text"
@@ -52,7 +54,7 @@ local function crossed_outputs(f, crossed, count)
   end
   local both = inputs.new(names, dists)
   local samples = both:sample(count, { design = truth.design { inputs = both }, seed = 1 }).columns
-  local outputs, columns = {}, table.move(samples, 1, width, 1, {})
+  local outputs, columns = {}, lists.copy(samples, width)
   for corner = 0, (1 << #crossed) - 1 do
     for bit, input in ipairs(crossed) do
       columns[input] = samples[corner >> bit - 1 & 1 == 0 and input or width + bit]
@@ -130,7 +132,7 @@ local function reference(f)
   for _, key in ipairs { "first", "total", correlated and "shapley" or nil } do
     for position, share in ipairs(found[key]) do
       found.accuracy = math.max(found.accuracy, found[key .. "_hi"][position] - share)
-      found[key][position] = math.min(math.max(share, 0), 1)
+      found[key][position] = clamp(share, 0, 1)
     end
     found[key .. "_lo"], found[key .. "_hi"] = nil, nil
   end

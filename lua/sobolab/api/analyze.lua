@@ -1,6 +1,7 @@
 local check = require "sobolab.check"
-local columns = require "sobolab.table.columns"
 local gather = require "sobolab.results.gather"
+local lists = require "sobolab.lists"
+local maps = require "sobolab.maps"
 local reader = require "sobolab.table.reader"
 local results = require "sobolab.results"
 local roles = require "sobolab.table.roles"
@@ -8,9 +9,7 @@ local tables = require "sobolab.table"
 
 local checkers = {}
 for _, part in ipairs { gather.options, tables.role_options } do
-  for key, checker in pairs(part) do
-    checkers[key] = checker
-  end
+  maps.update(checkers, part)
 end
 
 ---Which inputs drive the output, and how sure can one be? Estimates each input's true share of the
@@ -40,7 +39,7 @@ return function(runs, options)
   if #all.entries > 1 or options.by then
     return all
   end
-  all[1].notes = columns.concat(all[1].notes, results.table_notes(all))
+  all[1].notes = lists.concat(all[1].notes, results.table_notes(all))
   all[1].dropped, all[1].skipped = all.dropped, all.skipped
   return all[1]
 end

@@ -1,4 +1,5 @@
 local check = require "sobolab.check"
+local clamp = require "sobolab.clamp"
 local dist = require "sobolab.api.dist"
 local indices = require "sobolab.indices"
 local job = require "sobolab.job"
@@ -25,8 +26,8 @@ return function(data, options)
   do
     local share = found.variance / variance
     local margin = z * math.max(found.error, found.null_error) / variance
-    first[input] = math.min(math.max(share, 0), 1)
-    low[input] = math.min(math.max(share - margin, 0), first[input])
+    first[input] = clamp(share, 0, 1)
+    low[input] = clamp(share - margin, 0, first[input])
     high[input] = math.min(first[input] + margin, 1)
   end
   return indices.new {

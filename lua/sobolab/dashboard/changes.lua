@@ -1,14 +1,16 @@
--- The keys that change what is run. Each takes the app and `apply`, which restarts with changed
--- settings.
+-- The keys that change what is run.
 local check = require "sobolab.check"
 local code = require "sobolab.dashboard.code"
 local failure = require "sobolab.failure"
+local lists = require "sobolab.lists"
 local pick_freeze = require "sobolab.pick_freeze"
 local public = require "sobolab.public"
 local settings = require "sobolab.dashboard.settings"
 local text = require "sobolab.text"
 
 local changes = {}
+
+---@alias Apply function restarts the run with changed settings
 
 local ABOUT = {
   auto = "whichever predicts held-out rows best",
@@ -35,6 +37,8 @@ local function of_function(app)
   return app.state.settings.fn or failure.raise("this is a table of runs, which cannot be changed")
 end
 
+---@param app App
+---@param apply Apply
 function changes.choose_function(app, apply)
   local current, original, choices = of_function(app), app.state.settings.original, {}
   local function offer(name, f)
@@ -55,6 +59,8 @@ function changes.choose_function(app, apply)
   }
 end
 
+---@param app App
+---@param apply Apply
 function changes.type_formula(app, apply)
   local f = of_function(app)
   app:ask {
@@ -67,6 +73,8 @@ function changes.type_formula(app, apply)
   }
 end
 
+---@param app App
+---@param apply Apply
 function changes.edit_parameters(app, apply)
   local f = of_function(app)
   if not next(f.params or {}) then
@@ -93,6 +101,8 @@ local function ask_number(app, title, value, hint, accept)
   }
 end
 
+---@param app App
+---@param apply Apply
 function changes.edit_noise(app, apply)
   local f, truth = of_function(app), app.state.run.truth
   local spread = truth and truth.variance and text.number(math.sqrt(truth.variance), 3)
@@ -103,12 +113,16 @@ function changes.edit_noise(app, apply)
   end)
 end
 
+---@param app App
+---@param apply Apply
 function changes.edit_seed(app, apply)
   ask_number(app, "Seed", app.state.settings.seed, "Any whole number.", function(seed)
     apply(app, { seed = check.seed(seed, "the seed") })
   end)
 end
 
+---@param app App
+---@param apply Apply
 function changes.edit_sizes(app, apply)
   local chosen, shown, checkers = app.state.settings, {}, {}
   for _, key in ipairs { "from", "to", "steps", chosen.fn and "replicates" } do
@@ -126,6 +140,8 @@ function changes.edit_sizes(app, apply)
   }
 end
 
+---@param app App
+---@param apply Apply
 function changes.next_design(app, apply)
   of_function(app)
   local following = { random = "lhs", lhs = "sobol", sobol = "random" }
@@ -136,7 +152,7 @@ end
 -- Puts a surrogate at a place in the list, or with none, ends the list there.
 local function set_model(app, apply, place, choice)
   local old = app.state.settings.models
-  local models = table.move(old, 1, choice and #old or place - 1, 1, {})
+  local models = lists.copy(old, choice and #old or place - 1)
   models[place] = choice
   local focus = app.state:surrogate_in_focus()
   apply(app, { models = models })
@@ -161,14 +177,20 @@ local function pick_model(app, apply, title, place, none)
   }
 end
 
+---@param app App
+---@param apply Apply
 function changes.choose_model(app, apply)
   pick_model(app, apply, "Surrogate", app.state:surrogate_in_focus())
 end
 
+---@param app App
+---@param apply Apply
 function changes.choose_rival(app, apply)
   pick_model(app, apply, "Compare with", 2, true)
 end
 
+---@param app App
+---@param apply Apply
 function changes.edit_model(app, apply)
   of_function(app)
   local place = app.state:surrogate_in_focus()
@@ -189,6 +211,8 @@ function changes.edit_model(app, apply)
   }
 end
 
+---@param app App
+---@param apply Apply
 ---@param which integer 1 for the next degree, round from 4 to 1; 2 for the one before
 function changes.next_degree(app, apply, which)
   local place = app.state:surrogate_in_focus()
@@ -201,6 +225,8 @@ function changes.next_degree(app, apply, which)
   set_model(app, apply, place, { name = choice.name, options = options })
 end
 
+---@param app App
+---@param apply Apply
 function changes.choose_estimator(app, apply)
   of_function(app)
   local choices = { { name = "none", about = "the surrogate's own indices alone" } }

@@ -1,5 +1,6 @@
 -- Settings as Lua text, and back: what the editors show and read, and the line that repeats a run.
 local failure = require "sobolab.failure"
+local lists = require "sobolab.lists"
 local public = require "sobolab.public"
 local settings = require "sobolab.dashboard.settings"
 
@@ -23,7 +24,7 @@ function code.fields(fields)
     end
   end
   table.sort(named)
-  return table.concat(table.move(named, 1, #named, #listed + 1, listed), ", ")
+  return table.concat(lists.extend(listed, named), ", ")
 end
 
 function literal(value)
@@ -52,6 +53,8 @@ function code.read_fields(line)
 end
 
 ---The fields of `new` that differ from those of `old`.
+---@param old table
+---@param new table
 ---@return table
 function code.changes(old, new)
   local changes = {}

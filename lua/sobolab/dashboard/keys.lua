@@ -1,5 +1,6 @@
 -- The dashboard's keys, in the order of its help and its footer.
 local changes = require "sobolab.dashboard.changes"
+local clamp = require "sobolab.clamp"
 local save = require "sobolab.dashboard.save"
 local session = require "sobolab.dashboard.session"
 local settings = require "sobolab.dashboard.settings"
@@ -36,7 +37,7 @@ end
 
 local function go_to(app, step)
   local state = app.state
-  state.target, state.paused = math.min(math.max(step, 1), #state.sizes), true
+  state.target, state.paused = clamp(step, 1, #state.sizes), true
   play(app)
 end
 

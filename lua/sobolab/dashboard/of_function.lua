@@ -4,6 +4,7 @@ local exact = require "sobolab.exact"
 local failure = require "sobolab.failure"
 local indices = require "sobolab.indices"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local model = require "sobolab.model"
 local public = require "sobolab.public"
 local seed = require "sobolab.seed"
@@ -17,7 +18,7 @@ local training = require "sobolab.training"
 ---@field choice? ModelChoice none for an estimator that runs the function itself
 ---@field additive? boolean so that it aims at the true S rescaled to sum to 1
 
----@class Outcome one contender at one size
+---@class Trial one contender at one size
 ---@field indices? Indices with intervals if it has them
 ---@field q2? number
 ---@field model_errors? Array one for each replicate
@@ -97,7 +98,7 @@ local function held_out(self)
   if not self.held_out then
     local options = { seed = seed.derive(self.settings.seed, 0), design = "lhs" }
     local rows = self.fn:sample(self.fn.handle and 4000 or 500, options)
-    local data = as_training(self, table.move(rows.columns, 1, #rows.columns, 1, {}))
+    local data = as_training(self, lists.copy(rows.columns))
     self.noiseless = (self.fn.noise or 0) > 0 and model.evaluate(self.fn, data.x) or data.y
     if self.noiseless:min() == self.noiseless:max() then
       failure.raise("%s is constant, so there is no variance to share out", self.title)
@@ -204,7 +205,7 @@ local function keep(self, contender, n, fitted)
 end
 
 ---@param n integer
----@return Outcome[] one for each contender
+---@return Trial[] one for each contender
 function Run:compute(n)
   local samples, outcomes = {}, {}
   held_out(self)
@@ -240,7 +241,7 @@ end
 ---The index error of each replicate, once the truth is known. If any contender lacks total indices,
 ---all are judged on the first alone.
 ---@param contender Contender
----@param outcome Outcome
+---@param outcome Trial
 ---@return Array?
 function Run:errors(contender, outcome)
   if self.truth and outcome.indices and not outcome.index_errors then

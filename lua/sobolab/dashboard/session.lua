@@ -1,4 +1,5 @@
 -- The dashboard's state: a run, the steps computed so far, the one on show, and how it is viewed.
+local clamp = require "sobolab.clamp"
 local job = require "sobolab.job"
 local public = require "sobolab.public"
 local settings = require "sobolab.dashboard.settings"
@@ -10,7 +11,7 @@ local session = {}
 ---@field settings WatchSettings
 ---@field run Run
 ---@field sizes integer[]
----@field steps Outcome[][] those computed so far, each with an outcome for each contender
+---@field steps Trial[][] those computed so far, each with an outcome for each contender
 ---@field target integer the step to show as soon as it is there
 ---@field focus integer the contender that single panels show
 ---@field input? integer the selected input or group; until one is chosen, the leading one
@@ -43,27 +44,31 @@ function Session:reset(chosen)
 end
 
 ---The step on show; 0 before the first.
+---@return integer
 function Session:step()
   return math.min(self.target, #self.steps)
 end
 
+---@return integer? rows at the step on show
 function Session:n()
   return self.sizes[self:step()]
 end
 
+---@return boolean
 function Session:finished()
   return self:step() == #self.sizes
 end
 
 ---@param contender? integer the one in focus by default
 ---@param step? integer the one on show by default
----@return Outcome empty if there is none yet
+---@return Trial empty if there is none yet
 function Session:outcome(contender, step)
   local outcomes = self.steps[step or self:step()]
   return outcomes and outcomes[contender or self.focus] or {}
 end
 
 ---The position of the surrogate in focus, or of the first if an estimator is.
+---@return integer
 function Session:surrogate_in_focus()
   return self.run.contenders[self.focus].choice and self.focus or 1
 end
@@ -129,7 +134,7 @@ function Session:move_selection(by)
   local order, selected = self:ranking(), self:selected()
   for rank, position in ipairs(order) do
     if position == selected then
-      self.input = order[math.min(math.max(rank + by, 1), #order)]
+      self.input = order[clamp(rank + by, 1, #order)]
     end
   end
 end
@@ -145,6 +150,8 @@ function Session:true_share(contender, key, position)
 end
 
 ---A value that changes whenever the fit on show does, or any of the other arguments.
+---@param ... string|number
+---@return string
 function Session:version(...)
   return table.concat({ tostring(self.run), self:step(), self.focus, ... }, " ")
 end

@@ -2,6 +2,7 @@
 local check = require "sobolab.check"
 local failure = require "sobolab.failure"
 local inputs = require "sobolab.inputs"
+local maps = require "sobolab.maps"
 local model = require "sobolab.model"
 local pick_freeze = require "sobolab.pick_freeze"
 local public = require "sobolab.public"
@@ -42,12 +43,11 @@ function settings.options_of(name)
 end
 
 ---A checker for "forest" or {"mars", degree = 2}.
+---@param value any
+---@param label string
 ---@return ModelChoice
 function settings.check_model(value, label)
-  local given = {}
-  for key, option in pairs(type(value) == "table" and value or { value }) do
-    given[key] = option
-  end
+  local given = maps.copy(type(value) == "table" and value or { value })
   local name = check.choice(settings.model_names)(table.remove(given, 1), label)
   return { name = name, options = check.options(given, settings.options_of(name), name) }
 end

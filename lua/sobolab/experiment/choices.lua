@@ -4,6 +4,7 @@ local array = require "sobolab.array"
 local check = require "sobolab.check"
 local failure = require "sobolab.failure"
 local files = require "sobolab.files"
+local maps = require "sobolab.maps"
 local range = require "sobolab.api.range"
 local tables = require "sobolab.table"
 local text = require "sobolab.text"
@@ -75,9 +76,7 @@ end
 function choices.in_force(plan, options)
   local chosen = {}
   for _, layer in ipairs { plan.quick, options.full and plan.full or {}, options.set } do
-    for key, value in pairs(choices.check(layer, plan.quick, plan.name)) do
-      chosen[key] = value
-    end
+    maps.update(chosen, choices.check(layer, plan.quick, plan.name))
   end
   return chosen
 end

@@ -1,4 +1,5 @@
 -- An axis: its range, its ticks and their labels.
+local clamp = require "sobolab.clamp"
 local text = require "sobolab.text"
 
 local axis = {}
@@ -28,7 +29,7 @@ function axis.new(data, limits, margin)
   local log = data.log
   local least = log and 1e-150 or -HUGE
   local function inward(value)
-    value = math.min(math.max(value, least), log and 1e150 or HUGE) + 0.0
+    value = clamp(value, least, log and 1e150 or HUGE) + 0.0
     return log and math.log(value, 10) or value
   end
   local low, high = inward(data.low or (log and 1 or 0)), inward(data.high or (log and 10 or 1))
@@ -66,7 +67,7 @@ end
 local function linear_ticks(range, count)
   local step, ticks = axis.round_step((range.high - range.low) / count), {}
   local size = exponent(math.max(math.abs(range.low), math.abs(range.high)))
-  local digits = math.min(math.max(size - exponent(step) + 1, 1), 17)
+  local digits = clamp(size - exponent(step) + 1, 1, 17)
   local plain = size >= -4 and (size < 6 or digits > 4 and size < 15)
   local format = plain and ("%%.%df"):format(math.max(-exponent(step), 0)) or "%." .. digits .. "g"
   for multiple = math.ceil(range.low / step - 1e-9), math.floor(range.high / step + 1e-9) do

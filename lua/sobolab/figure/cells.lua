@@ -1,5 +1,6 @@
 -- The terminal's surface: a grid of cells, with axes and bars made of characters.
 local canvas = require "sobolab.bind.canvas"
+local clamp = require "sobolab.clamp"
 local style = require "sobolab.figure.style"
 local text = require "sobolab.text"
 
@@ -149,7 +150,7 @@ end
 
 -- A distance along the bar that grows rightwards or upwards, as block characters do.
 local function along(bar, place)
-  return math.min(math.max(bar.horizontal and place or -place, -2000), 2000)
+  return clamp(bar.horizontal and place or -place, -2000, 2000)
 end
 
 local function put(self, bar, side, at, character, pen)

@@ -2,6 +2,7 @@
 -- draw axes, bars and swatches; everything else is the same in a terminal and on paper.
 local axis = require "sobolab.figure.axis"
 local canvas = require "sobolab.bind.canvas"
+local clamp = require "sobolab.clamp"
 local marks = require "sobolab.figure.marks"
 local numbers = require "sobolab.bind.series"
 local style = require "sobolab.figure.style"
@@ -15,6 +16,21 @@ local layout = {}
 ---@field em number the width of a digit
 ---@field line number the height of a line of text
 ---@field fine boolean whether it is paper
+---@field text fun(self, x: number, y: number, safe: string, role?: string, ...)
+---@field width fun(self, safe: string, role?: string): number
+---@field cut fun(self, raw: string, width: number, role?: string): string safe text that fits
+---@field snap fun(self, length: number): number a length that can be drawn
+---@field most_columns fun(self, width: number): integer? of panels side by side
+---@field margins fun(self, across_label?: string, up_label?: string): number, number
+---@field fit fun(self, room: number, levels?: string[], slots?: integer): number an axis's length
+---@field span fun(self, range: Axis, start: number, finish: number, flush?: boolean) places an axis
+---@field bar_share fun(self, frame: Frame, slots: integer): number of a category that bars fill
+---@field pen fun(self, look: table, role: string, count?: integer): table
+---@field axes fun(self, box: Box, area: Box, across: Axis, up: Axis, ...: string)
+---@field bar fun(self, bar: Bar, look: table)
+---@field tile fun(self, tile: Box, share: number, value: number, sparse?: boolean)
+---@field swatch fun(self, x: number, y: number, mark: string, look: table) in the legend
+---@field swatch_width fun(self, mark: string): number
 
 local VALUES = { "y", "low", "high", "truth" }
 
@@ -146,7 +162,7 @@ end
 
 local function vertical_ticks(surface, range, height, most_width)
   local lines = height / surface.line
-  local count = range.levels and #range.levels or math.min(math.max(lines / 2.2, 2), 8)
+  local count = range.levels and #range.levels or clamp(lines / 2.2, 2, 8)
   axis.choose_ticks(range, height, count, function()
     return surface.line * (range.levels and surface.fine and 0.75 or 1)
   end)
@@ -157,7 +173,7 @@ local function vertical_ticks(surface, range, height, most_width)
 end
 
 local function horizontal_ticks(surface, range, width)
-  local count = range.levels and #range.levels or math.min(math.max(width / surface.em / 7, 2), 10)
+  local count = range.levels and #range.levels or clamp(width / surface.em / 7, 2, 10)
   local most = math.max(width / math.max(count, 1) - surface.em, 5 * surface.em)
   axis.choose_ticks(range, width, count, function(label)
     return math.min(surface:width(label), range.levels and most or math.huge) + surface.em

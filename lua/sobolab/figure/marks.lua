@@ -2,6 +2,7 @@
 -- if its series stand side by side; `base`, a value that its y axis must reach; and `padded`, if it
 -- covers half a step on either side of each x (and "xy": of each y too).
 local canvas = require "sobolab.bind.canvas"
+local clamp = require "sobolab.clamp"
 
 local marks = {}
 
@@ -224,7 +225,7 @@ function marks.tiles.under(series, frame)
       local share = value and canvas.place(frame.heat, value)
       if share then
         local tile = { x = x, y = y, width = x_end - x, height = y_end - y }
-        surface:tile(tile, math.min(math.max(share, 0), 1), value, series.sparse)
+        surface:tile(tile, clamp(share, 0, 1), value, series.sparse)
       end
     end
   end

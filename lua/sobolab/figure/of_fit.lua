@@ -1,25 +1,18 @@
 -- The figures of a fitted surrogate, which the dashboard and the report share.
 local arrays = require "sobolab.bind.array"
 local figure = require "sobolab.figure"
+local lists = require "sobolab.lists"
 local public = require "sobolab.public"
 
 local of_fit = {}
 
 local MOST_POINTS = 20000
 
-local function position_of(inputs, name)
-  for position, own in ipairs(inputs.names) do
-    if own == name then
-      return position
-    end
-  end
-end
-
 ---@param f Model
 ---@param name string
 ---@return boolean
 function of_fit.has_input(f, name)
-  return position_of(f.inputs, name) ~= nil
+  return lists.find(f.inputs.names, name) ~= nil
 end
 
 local function cloud(x, y, color, most)
@@ -39,7 +32,7 @@ end
 ---@return Figure
 function of_fit.residuals(fit, view, input, color)
   local residuals, position =
-    fit.held_out.y - fit.predicted, position_of(fit.held_out.inputs, input)
+    fit.held_out.y - fit.predicted, lists.find(fit.held_out.inputs.names, input)
   if view == "histogram" then
     return public.plot.histogram(residuals, { xlabel = "residual", color = color })
   end
@@ -68,7 +61,7 @@ end
 ---@param options {truth?: Series, color?: string, most?: integer}
 ---@return Figure
 function of_fit.effect(fit, input, options)
-  local y, position = fit.data.y, position_of(fit.data.inputs, input)
+  local y, position = fit.data.y, lists.find(fit.data.inputs.names, input)
   local mean, low, high = y:mean(), y:quantile(0.02), y:quantile(0.98)
   local series = { position and cloud(fit.data.x[position], y, "grey", options.most) }
   local function add(curve, name, ink, dashed)

@@ -5,6 +5,7 @@ local check = require "sobolab.check"
 local failure = require "sobolab.failure"
 local figure = require "sobolab.figure"
 local indices = require "sobolab.indices"
+local lists = require "sobolab.lists"
 
 local of_indices = {}
 
@@ -29,7 +30,7 @@ local function leading(found, most, options)
   if #order > most then
     options.xlabel = options.xlabel or ("first %d of %d"):format(most, #order)
   end
-  order = table.move(order, 1, math.min(most, #order), 1, {})
+  order = lists.copy(order, math.min(most, #order))
   if options.ranked == false then
     table.sort(order)
   end

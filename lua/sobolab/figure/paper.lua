@@ -1,5 +1,6 @@
 -- The surface for files: a page of Cairo's, measured in points.
 local canvas = require "sobolab.bind.canvas"
+local maps = require "sobolab.maps"
 local markup = require "sobolab.markup"
 local style = require "sobolab.figure.style"
 local text = require "sobolab.text"
@@ -118,9 +119,7 @@ end
 
 function Paper.pen(_, look, role, count)
   local pen = { color = style.rgb(look.color, "paper") }
-  for key, value in pairs(ROLES[role] or {}) do
-    pen[key] = value
-  end
+  maps.update(pen, ROLES[role] or {})
   if role == "line" then
     pen.dash = look.dashed and 1 or look.number // 8
   elseif role == "points" then

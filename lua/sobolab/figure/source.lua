@@ -4,6 +4,7 @@ local arrays = require "sobolab.bind.array"
 local check = require "sobolab.check"
 local failure = require "sobolab.failure"
 local figure = require "sobolab.figure"
+local maps = require "sobolab.maps"
 local numbers = require "sobolab.bind.series"
 local style = require "sobolab.figure.style"
 local tables = require "sobolab.table"
@@ -61,9 +62,7 @@ function source.arguments(label, arguments, ...)
   end
   local checkers = {}
   for _, group in ipairs { figure.options, SHARED, ... } do
-    for key, checker in pairs(group) do
-      checkers[key] = checker
-    end
+    maps.update(checkers, group)
   end
   return first, second, check.options(given, checkers, label)
 end

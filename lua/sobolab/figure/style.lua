@@ -24,6 +24,7 @@ style.cycle = { "blue", "orange", "green", "pink", "sky", "red", "purple", "grey
 local named_color = check.choice { "black", table.unpack(style.cycle) }
 
 ---A checker for a colour's name or "#rrggbb".
+---@type Checker
 function style.check_color(value, label)
   return type(value) == "string" and value:match("^#%x%x%x%x%x%x$") or named_color(value, label)
 end

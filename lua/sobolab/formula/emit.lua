@@ -1,11 +1,8 @@
 -- From nodes of a graph to the code of a program, as core/functions/program.h reads it.
 local bind = require "sobolab.bind.formula"
 local graph = require "sobolab.formula.graph"
+local lists = require "sobolab.lists"
 local operations = require("sobolab.bind.array_math").operations
-
-local function append(list, more)
-  return table.move(more, 1, #more, #list + 1, list)
-end
 
 ---Appends to `code` the program that computes `outputs`. A register is reused once its node has
 ---had its last reader.
@@ -58,7 +55,7 @@ return function(code, outputs, width)
     end
   end
   if register_count <= bind.most_registers then
-    append(code, { width, #outputs, #constants, register_count, step_count })
-    return append(append(code, constants), steps)
+    lists.extend(code, { width, #outputs, #constants, register_count, step_count })
+    return lists.extend(lists.extend(code, constants), steps)
   end
 end

@@ -3,6 +3,7 @@ local check = require "sobolab.check"
 local graph = require "sobolab.formula.graph"
 local job = require "sobolab.job"
 local operations = require("sobolab.bind.array_math").operations
+local lists = require "sobolab.lists"
 local parse = require "sobolab.formula.parse"
 local text = require "sobolab.text"
 
@@ -31,7 +32,7 @@ end
 function Scope:input(syntax, name)
   if not self.positions[name] then
     if self.declared then
-      local known = table.move(self.names, 1, #self.names, 1, {})
+      local known = lists.copy(self.names)
       for parameter in pairs(self.params) do
         known[#known + 1] = parameter
       end

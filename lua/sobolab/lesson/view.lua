@@ -1,4 +1,5 @@
 -- Draws the menu of lessons, and a step: its words, its figure under its knobs, and its Lua.
+local clamp = require "sobolab.clamp"
 local listing = require "sobolab.lesson.listing"
 local pane = require "sobolab.screen.pane"
 local text = require "sobolab.text"
@@ -42,7 +43,7 @@ end
 
 local function draw_menu(whole, place)
   local course, width = place.course, math.min(whole.width - 2, COLUMN)
-  local each = math.max(math.min((whole.height - 2) // #course, 3), 1)
+  local each = clamp((whole.height - 2) // #course, 1, 3)
   local count = math.min(#course, (whole.height - 2) // each)
   local skipped = math.max(place.lesson_number - count, 0)
   local top = math.max((whole.height - count * each) // 3, 1)
@@ -138,7 +139,7 @@ end
 local function draw_code(outer, rows, place)
   local inside = framed(outer, "Lua")
   local hidden = math.max(#rows - inside.height, 0)
-  place.scrolled = math.min(math.max(place.scrolled, 0), hidden)
+  place.scrolled = clamp(place.scrolled, 0, hidden)
   write_rows(inside, rows, place.scrolled)
   local more = hidden > 0 and "j k scroll, " or ""
   outer:footnote { { more .. "p takes it to the prompt", "muted" } }

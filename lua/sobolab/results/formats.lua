@@ -1,7 +1,7 @@
 -- Results for programs: JSON, and a table that becomes CSV.
 local array = require "sobolab.array"
-local columns = require "sobolab.table.columns"
 local json = require "sobolab.json"
+local lists = require "sobolab.lists"
 local results = require "sobolab.results"
 local tables = require "sobolab.table"
 
@@ -16,7 +16,7 @@ local OUTPUT = { "name", "model", "q2", "unexplained", "dependent", "notes", "in
 
 local function inputs_of(entry, names)
   local keys, listed =
-    columns.concat(
+    lists.concat(
       { "name" },
       SHARES,
       entry.dependent and IF_DEPENDENT or nil,
@@ -44,7 +44,7 @@ local function pairs_of(entry)
 end
 
 local function output_of(all, entry)
-  local keys = columns.concat(
+  local keys = lists.concat(
     OUTPUT,
     entry.dependent and { "tied" } or nil,
     entry.by and { "by" },
@@ -58,7 +58,7 @@ local function output_of(all, entry)
     unexplained = entry.unexplained,
     dependent = entry.dependent,
     tied = entry.dependent and entry.tied or nil,
-    notes = columns.concat(
+    notes = lists.concat(
       entry.notes or { "Not analysed: " .. entry.failure .. "." },
       results.table_notes(all)
     ),
@@ -111,10 +111,10 @@ function formats.table(all)
   for _, entry in ipairs(all) do
     dependent = dependent or entry.dependent
   end
-  measures = columns.concat(measures, dependent and IF_DEPENDENT or nil)
+  measures = lists.concat(measures, dependent and IF_DEPENDENT or nil)
   local last = { all[1].q2 and "q2", dependent and "tied_set" or nil }
-  local names, values = columns.concat({ "output" }, by, { "input" }, measures, last), {}
-  for _, entry in ipairs(columns.concat(all, all.summaries)) do
+  local names, values = lists.concat({ "output" }, by, { "input" }, measures, last), {}
+  for _, entry in ipairs(lists.concat(all, all.summaries)) do
     for position, name in ipairs(entry.names) do
       local row = { entry.output or "(all steps)" }
       for _, key in ipairs(by) do

@@ -6,6 +6,7 @@ local columns = require "sobolab.table.columns"
 local failed_runs = require "sobolab.results.failed_runs"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local pick_freeze = require "sobolab.pick_freeze"
 local public = require "sobolab.public"
 local recognise = require "sobolab.recognise"
@@ -27,7 +28,7 @@ gather.options = {
   groups = check.table,
   model = analysis.check_model,
   degree = check.integer(1),
-  method = check.choice(columns.concat(pick_freeze.methods, { "morris" })),
+  method = check.choice(lists.concat(pick_freeze.methods, { "morris" })),
   level = check.probability,
   dependent = check.that(function(value)
     return type(value) == "boolean" or value == "auto"
@@ -206,7 +207,7 @@ local FOR_SURROGATES = { "model", "degree", "groups", "dependent", "live" }
 
 -- Trajectories were made for screening, unless an option asks for shares of variance.
 local function is_screening(runs, found, options)
-  for _, key in ipairs(columns.concat(FOR_SURROGATES, { "method", "by", "report" })) do
+  for _, key in ipairs(lists.concat(FOR_SURROGATES, { "method", "by", "report" })) do
     if options[key] ~= nil then
       return false
     end

@@ -1,5 +1,5 @@
 -- Results for people: the columns' roles, then each analysis, or one grid when there are many.
-local columns = require "sobolab.table.columns"
+local lists = require "sobolab.lists"
 local public = require "sobolab.public"
 local text = require "sobolab.text"
 
@@ -13,22 +13,26 @@ local HEADINGS = {
   mu_star = "mu*",
 }
 
-local function add_wrapped(lines, label, sentence, width)
-  for position, line in ipairs(text.wrap(text.safe(sentence), width - #label)) do
-    lines[#lines + 1] = (position == 1 and label or (" "):rep(#label)) .. line
-  end
-end
-
 local function add_roles(lines, all, width)
   local roles = all.roles
-  add_wrapped(lines, #roles.y > 1 and "Outputs:  " or "Output:   ", text.join(roles.y, 8), width)
-  add_wrapped(lines, #roles.x > 1 and "Inputs:   " or "Input:    ", text.join(roles.x, 20), width)
-  add_wrapped(lines, "By:       ", text.join(roles.by or {}), width)
-  add_wrapped(lines, "Left out: ", all.left_out or "", width)
+  text.add_wrapped(
+    lines,
+    #roles.y > 1 and "Outputs:  " or "Output:   ",
+    text.join(roles.y, 8),
+    width
+  )
+  text.add_wrapped(
+    lines,
+    #roles.x > 1 and "Inputs:   " or "Input:    ",
+    text.join(roles.x, 20),
+    width
+  )
+  text.add_wrapped(lines, "By:       ", text.join(roles.by or {}), width)
+  text.add_wrapped(lines, "Left out: ", all.left_out or "", width)
   local dropped = all.dropped > 0 and (" used, %s dropped"):format(text.count(all.dropped)) or ""
-  add_wrapped(lines, "Rows:     ", text.count(all.rows) .. dropped, width)
+  text.add_wrapped(lines, "Rows:     ", text.count(all.rows) .. dropped, width)
   for _, note in ipairs(all.notes) do
-    add_wrapped(lines, "Note:     ", note, width)
+    text.add_wrapped(lines, "Note:     ", note, width)
   end
 end
 
@@ -62,7 +66,7 @@ local function leaders(all, key, most)
   table.sort(names, function(a, b)
     return peaks[a] > peaks[b] or peaks[a] == peaks[b] and a < b
   end)
-  return table.move(names, 1, math.min(#names, most), 1, {}), #names
+  return lists.copy(names, math.min(#names, most)), #names
 end
 
 local function label_of(all, entry)
@@ -99,11 +103,11 @@ local function add_grid_notes(lines, all, width)
   for _, entry in ipairs(all) do
     for _, note in ipairs(entry.notes) do
       order[#order + 1] = not owners[note] and note or nil
-      owners[note] = columns.concat(owners[note], { label_of(all, entry) })
+      owners[note] = lists.concat(owners[note], { label_of(all, entry) })
     end
   end
   for _, note in ipairs(order) do
-    add_wrapped(
+    text.add_wrapped(
       lines,
       "Note: ",
       (#owners[note] < #all and text.join(owners[note], 3) .. ": " or "") .. note,
@@ -155,7 +159,7 @@ function printing.text(all)
     add_grid_notes(lines, all, width)
   end
   for _, entry in ipairs(all.entries) do
-    add_wrapped(
+    text.add_wrapped(
       lines,
       "Note: ",
       entry.failure and ("%s was not analysed: %s."):format(entry.title, entry.failure) or "",

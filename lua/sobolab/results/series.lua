@@ -5,17 +5,6 @@ local text = require "sobolab.text"
 local series = {}
 
 local FEWEST_STEPS = 3
-local SHARES = {
-  "first",
-  "first_lo",
-  "first_hi",
-  "total",
-  "total_lo",
-  "total_hi",
-  "shapley",
-  "shapley_lo",
-  "shapley_hi",
-}
 
 local function steps_by(names, pattern)
   local steps, frame = {}, nil
@@ -55,7 +44,7 @@ function series.summary(steps)
     end
     whole, fields.dependent = whole + step.variance, fields.dependent or step.dependent
   end
-  for _, key in ipairs(SHARES) do
+  for _, key in ipairs(indices.SHARES) do
     fields[key] = first[key] and {}
     for position = 1, first[key] and #first.names or 0 do
       local sum = 0

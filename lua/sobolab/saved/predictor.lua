@@ -3,6 +3,7 @@ local bind = require "sobolab.bind.saved"
 local blend = require("sobolab.bind.model").blend
 local check = require "sobolab.check"
 local failure = require "sobolab.failure"
+local lists = require "sobolab.lists"
 local products = require "sobolab.bind.products"
 local surrogate = require "sobolab.surrogate"
 
@@ -57,7 +58,7 @@ function forms.products.import(sum, given)
     if #term == 0 or #term % 2 == 1 then
       failure.raise("term %d is not a list of bases and factors", position)
     end
-    table.move(term, 1, #term, #factors + 1, factors)
+    lists.extend(factors, term)
     starts[position + 1] = #factors // 2 + 1
   end
   if #coefficients ~= #sum.terms then

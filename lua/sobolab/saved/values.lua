@@ -5,6 +5,7 @@ local check = require "sobolab.check"
 local failure = require "sobolab.failure"
 local indices = require "sobolab.indices"
 local inputs = require "sobolab.inputs"
+local lists = require "sobolab.lists"
 local model = require "sobolab.model"
 local named = require "sobolab.named"
 local predictor = require "sobolab.saved.predictor"
@@ -193,7 +194,7 @@ end
 function values.export(value)
   local shared = {}
   local content = write(value, shared, 0)
-  return content, table.move(shared, 1, #shared, 1, {})
+  return content, lists.copy(shared)
 end
 
 ---Raises an error if anything is damaged.

@@ -107,16 +107,20 @@ function App:say(message, pen)
 end
 
 ---Asks for a line of text; see dialogs.editor.
+---@param options table
 function App:ask(options)
   self.dialog = dialogs.editor(options)
 end
 
 ---Asks for one of some choices; see dialogs.picker.
+---@param options table
 function App:pick(options)
   self.dialog = dialogs.picker(options)
 end
 
 ---Shows a message over the panels, until the next key.
+---@param title string
+---@param message string
 function App:alert(title, message)
   self.dialog, self.stale = dialogs.alert(title, message), true
 end
@@ -148,6 +152,7 @@ function App:enlarge(position)
   end
 end
 
+---@param step integer 1 or -1
 function App:turn_page(step)
   if self.enlarged then
     self.enlarged = (self.enlarged - 1 + step) % #self.slots + 1

@@ -1,10 +1,13 @@
 -- What takes the keys for a moment: a line editor, a picker and the list of keys. A dialog has
 -- `draw(whole)` and `press(key, x, y)`, which returns true when the dialog is over.
+local clamp = require "sobolab.clamp"
 local failure = require "sobolab.failure"
 local pane = require "sobolab.screen.pane"
 local text = require "sobolab.text"
 
 local dialogs = {}
+
+---@alias Dialog {draw: fun(whole: Pane), press: function, passes_keys?: boolean}
 
 local function window(whole, width, height, title, note)
   width, height = math.min(width, whole.width), math.min(height, whole.height - 1)
@@ -64,6 +67,7 @@ end
 
 ---A line editor. If `accept` raises an error, the message is shown and the editing goes on.
 ---@param options {title: string, text?: string, hint?: string, accept: fun(line: string)}
+---@return Dialog
 function dialogs.editor(options)
   local characters, dialog, problem = characters_of(options.text or ""), {}, nil
   local cursor = #characters
@@ -79,7 +83,7 @@ function dialogs.editor(options)
       table.insert(characters, cursor, printable(key))
     elseif EDITS[key] then
       local moved, removed = EDITS[key](characters, cursor)
-      cursor = math.min(math.max(moved, 0), #characters)
+      cursor = clamp(moved, 0, #characters)
       table.move(characters, cursor + 1 + (removed or 0), #characters + (removed or 0), cursor + 1)
     end
     return key == "esc"
@@ -112,6 +116,7 @@ end
 ---where no choice starts with them.
 ---@param options {title: string, choices: {name: string, about?: string}[], current?: string,
 ---accept: fun(choice: table)}
+---@return Dialog
 function dialogs.picker(options)
   local dialog, typed, shown, at, top, list = {}, "", options.choices, 1, 0, nil
   local width, initials = 0, {}
@@ -178,6 +183,7 @@ end
 ---A message that any key dismisses. That key then has its usual meaning too.
 ---@param title string
 ---@param message string
+---@return Dialog
 function dialogs.alert(title, message)
   local dialog = { passes_keys = true }
 
@@ -195,6 +201,7 @@ end
 
 ---The list of keys, in two columns if it needs and can have them.
 ---@param rows {[1]: string, [2]: string}[] the keys, and what they do
+---@return Dialog
 function dialogs.help(rows)
   local dialog, top, keys, words = {}, 0, 0, 0
   for _, row in ipairs(rows) do

@@ -1,4 +1,5 @@
 -- One table of keys gives the actions, the footer and the help.
+local lists = require "sobolab.lists"
 local pane = require "sobolab.screen.pane"
 
 local keys = {}
@@ -113,7 +114,7 @@ end
 ---@param own Binding[]
 ---@return Binding[]
 function keys.with_standard(own)
-  local all = table.move(own, 1, #own, 1, {})
+  local all = lists.copy(own)
   for _, binding in ipairs(keys.standard) do
     all[#all + 1] = not keys.find(own, binding[1]) and binding or nil
   end

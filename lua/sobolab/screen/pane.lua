@@ -46,6 +46,10 @@ function pane.measure(spans)
 end
 
 ---A part of the pane.
+---@param x integer
+---@param y integer
+---@param width integer
+---@param height integer
 ---@return Pane
 function Pane:part(x, y, width, height)
   return pane.new(self.surface, { x = self.x + x, y = self.y + y, width = width, height = height })
@@ -67,11 +71,17 @@ function Pane:write(x, y, spans, pen)
 end
 
 ---Writes a row in the middle of the pane's width.
+---@param y integer
+---@param spans Spans
+---@param pen? string|table
 function Pane:centre(y, spans, pen)
   self:write(math.max((self.width - pane.measure(spans)) // 2, 0), y, spans, pen)
 end
 
 ---Writes text from row `y` down, wrapping each of its lines.
+---@param y integer
+---@param words string
+---@param pen? string|table
 ---@return integer y below the text
 function Pane:paragraphs(y, words, pen)
   for paragraph in (words .. "\n"):gmatch("(.-)\n") do
@@ -87,6 +97,8 @@ function Pane:paragraphs(y, words, pen)
 end
 
 ---Writes a short message in the middle of the pane.
+---@param words string
+---@param pen? string|table
 function Pane:notice(words, pen)
   local lines = text.wrap(text.safe(words), self.width - 2)
   for row, line in ipairs(lines) do
@@ -149,6 +161,9 @@ function Pane:legend(figure)
 end
 
 ---Whether a cell of the screen is in the pane.
+---@param x integer
+---@param y integer
+---@return boolean
 function Pane:holds(x, y)
   return x >= self.x and x < self.x + self.width and y >= self.y and y < self.y + self.height
 end

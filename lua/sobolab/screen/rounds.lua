@@ -1,5 +1,6 @@
 -- One round of an app's loop: tasks take their turns, and then all wait together.
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 
 local rounds = {}
 
@@ -10,6 +11,7 @@ local BUDGET = 0.008 -- seconds after which a list's other tasks wait for the ne
 local LONGEST_SHARED_WAIT = 0.1
 
 ---@param descriptor integer the keyboard's
+---@return table round
 function rounds.new(descriptor)
   return setmetatable({ descriptors = { descriptor }, timeout = math.huge, count = 0 }, Round)
 end
@@ -25,7 +27,7 @@ function Round:resume(tasks)
     local skipped = position > 1 and job.now() > deadline
     local idle = not skipped and not task:resume() and task.waiting
     local own = idle and task.descriptors or {}
-    table.move(own, 1, #own, #self.descriptors + 1, self.descriptors)
+    lists.extend(self.descriptors, own)
     self.timeout = math.min(self.timeout, not idle and 0 or task.timeout or math.huge)
     job.raise_interrupt()
   end

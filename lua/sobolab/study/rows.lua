@@ -2,6 +2,7 @@
 local array = require "sobolab.array"
 local check = require "sobolab.check"
 local failure = require "sobolab.failure"
+local lists = require "sobolab.lists"
 local tables = require "sobolab.table"
 local text = require "sobolab.text"
 
@@ -134,7 +135,7 @@ end
 ---@return Table
 function rows.table(grid, numbers, outcomes)
   local count, settings, results = gather(grid, numbers, outcomes)
-  local names, arrays, outputs = table.move(grid.names, 1, #grid.names, 1, {}), {}, {}
+  local names, arrays, outputs = lists.copy(grid.names), {}, {}
   names[#names + 1] = "replicate"
   for position, values in ipairs(settings) do
     arrays[position] = column(values, count)

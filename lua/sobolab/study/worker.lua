@@ -1,6 +1,7 @@
 -- The life of a forked worker: claim a case, run it, record it.
 local crews = require "sobolab.bind.crew"
 local failure = require "sobolab.failure"
+local maps = require "sobolab.maps"
 local output = require "sobolab.output"
 local progress = require "sobolab.progress"
 local rows = require "sobolab.study.rows"
@@ -20,10 +21,7 @@ end
 -- The case's rows, or why it failed.
 local function attempt(study, number)
   local case = study.grid:case(number, study.seed)
-  local given = {} -- the function may change it
-  for name, value in pairs(case) do
-    given[name] = value
-  end
+  local given = maps.copy(case) -- the function may change it
   math.randomseed(case.seed)
   local finished, outcome = failure.try(study.run, given)
   if finished then

@@ -1,6 +1,7 @@
 -- Sparse polynomial chaos as a surrogate: its options, and how its models read.
 local bind = require "sobolab.bind.chaos"
 local check = require "sobolab.check"
+local lists = require "sobolab.lists"
 local text = require "sobolab.text"
 
 local chaos = { methods = {} }
@@ -13,10 +14,7 @@ chaos.options = {
 
 -- The earlier fit's terms, with inputs matched by name. A term with an absent input is left out.
 local function powers_for(inputs, earlier)
-  local position_of, all = {}, {}
-  for position, name in ipairs(inputs.names) do
-    position_of[name] = position
-  end
+  local position_of, all = lists.positions(inputs.names), {}
   for _, term in ipairs(earlier.powers) do
     local moved, whole = {}, true
     for k = 1, #term, 2 do

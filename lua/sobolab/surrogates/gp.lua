@@ -1,6 +1,7 @@
 -- The Gaussian process as a surrogate: its options, and how its models read.
 local bind = require "sobolab.bind.gp"
 local check = require "sobolab.check"
+local lists = require "sobolab.lists"
 local named = require "sobolab.named"
 local text = require "sobolab.text"
 
@@ -16,10 +17,7 @@ gp.options = { effort = check.number(0.01, 1) }
 
 -- The earlier fit's process, with inputs matched by name. An absent input's axes are left out.
 local function process_for(inputs, earlier)
-  local position_of, axes = {}, {}
-  for position, name in ipairs(inputs.names) do
-    position_of[name] = position
-  end
+  local position_of, axes = lists.positions(inputs.names), {}
   for _, axis in ipairs(earlier.axes) do
     local input = position_of[earlier.inputs.names[axis.input]]
     axes[#axes + 1] = input and { input = input, part = axis.part, traits = axis.traits }

@@ -1,7 +1,7 @@
 -- Columns that are neither inputs nor outputs, and what a column's name says of it.
 local arrays = require "sobolab.bind.array"
-local columns = require "sobolab.table.columns"
 local level_count = require("sobolab.bind.reader").level_count
+local lists = require "sobolab.lists"
 local units = require "sobolab.bind.units"
 
 local bookkeeping = {}
@@ -13,7 +13,7 @@ local function words(list)
   for word in list:gmatch("%S+") do
     found[#found + 1] = word
   end
-  return columns.set(found)
+  return lists.set(found)
 end
 
 local IDENTIFIERS = words "run id evalid runid runno runnumber row rowid unnamed0 caseid sampleid"

@@ -1,6 +1,7 @@
 -- Naming columns: in any letter case, by position (@3), by range (a:d), or several with commas.
 local check = require "sobolab.check"
 local failure = require "sobolab.failure"
+local lists = require "sobolab.lists"
 
 local columns = {}
 
@@ -108,16 +109,6 @@ function columns.resolve(runs, spec, label)
   return names
 end
 
----@param names? string[]
----@return table<string, true>
-function columns.set(names)
-  local members = {}
-  for _, name in ipairs(names or {}) do
-    members[name] = true
-  end
-  return members
-end
-
 ---The names that pass a test, in order.
 ---@generic T
 ---@param names T[]
@@ -131,28 +122,17 @@ function columns.filter(names, test)
   return kept
 end
 
----The lists, one after another, in a new one.
----@generic T
----@param ... T[]?
----@return T[]
-function columns.concat(...)
-  local joined = {}
-  for position = 1, select("#", ...) do
-    local list = select(position, ...) or {}
-    table.move(list, 1, #list, #joined + 1, joined)
-  end
-  return joined
-end
-
 ---The names that are not among `others`.
 ---@param names string[]
 ---@param ... string[]? others
 ---@return string[]
 function columns.without(names, ...)
-  local others = columns.set(columns.concat(...))
+  local others = lists.set(lists.concat(...))
   return columns.filter(names, function(name)
     return not others[name]
   end)
 end
+
+columns.concat, columns.set = lists.concat, lists.set
 
 return columns

@@ -3,6 +3,7 @@ local array = require "sobolab.array"
 local check = require "sobolab.check"
 local columns = require "sobolab.table.columns"
 local failure = require "sobolab.failure"
+local lists = require "sobolab.lists"
 local tables = require "sobolab.table"
 local text = require "sobolab.text"
 
@@ -46,8 +47,8 @@ local function match_by_position(self, given)
     local have, want = text.count(#free, "column"), text.count(#given, "input")
     failure.usage("%s has no header, and %s for %s", self.origin.name, have, want)
   end
-  local new_names, taken = {}, columns.set(given.names)
-  local rest = columns.concat(table.move(free, #given + 1, #free, 1, {}), self.declared.y)
+  local new_names, taken = {}, lists.set(given.names)
+  local rest = lists.concat(table.move(free, #given + 1, #free, 1, {}), self.declared.y)
   for position, name in ipairs(rest) do
     new_names[name] = self.origin.unnamed[name] and "y" .. (#rest > 1 and position or "") or name
   end
@@ -100,8 +101,8 @@ local function with_roles(self, named, given)
   end
   local changes = { y = named.y or old.y and columns.without(old.y, named.x, named.skip) }
   changes.y = changes.y and changes.y[1] and changes.y or false
-  changes.former = columns.without(columns.concat(old.former, old.y), changes.y, named.x)
-  changes.skip = columns.concat(columns.without(old.skip or {}, named.x, named.y), named.skip)
+  changes.former = columns.without(lists.concat(old.former, old.y), changes.y, named.x)
+  changes.skip = lists.concat(columns.without(old.skip or {}, named.x, named.y), named.skip)
   local x = named.x or given and given.names or old.x
   changes.x = x and columns.without(x, changes.y, changes.skip)
   if x and not changes.x[1] then

@@ -5,6 +5,7 @@ local check = require "sobolab.check"
 local columns = require "sobolab.table.columns"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local tables = require "sobolab.table"
 
 local Table = tables.methods
@@ -65,9 +66,8 @@ end
 ---@return Table
 ---@usage local d = fn.ishigami():sample(5); print(d:with({high = d.y:gt(4)}, {y = "high"}))
 function Table:with(new, options)
-  local names, values =
-    columns.concat(tables.check(self, "with: self").names), columns.concat(self.columns)
-  local derived = columns.concat(self.declared.derived)
+  local names, values = lists.copy(tables.check(self, "with: self").names), lists.copy(self.columns)
+  local derived = lists.concat(self.declared.derived)
   if getmetatable(new) and not tables.is(new) then
     check.reject(new, "with: the columns", "a table of columns by name")
   end

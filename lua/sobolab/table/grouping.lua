@@ -3,6 +3,7 @@ local array = require "sobolab.array"
 local check = require "sobolab.check"
 local columns = require "sobolab.table.columns"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local tables = require "sobolab.table"
 local text = require "sobolab.text"
 local units = require "sobolab.bind.units"
@@ -89,7 +90,7 @@ end
 local function summarise(groups, whole, keys, summaries)
   local entries =
     tables.entries(summaries == nil and count_and_means(whole, keys) or summaries, "summarise")
-  local names, values, computers = columns.concat(keys.names), {}, {}
+  local names, values, computers = lists.copy(keys.names), {}, {}
   for position, entry in ipairs(entries) do
     computers[position], values[position] = statistic(entry[2], "summarise: " .. entry[1]), {}
     names[#names + 1] = keys.positions[entry[1]] and entry[1] .. "_2" or entry[1]
@@ -103,7 +104,7 @@ local function summarise(groups, whole, keys, summaries)
   for position, entry in ipairs(entries) do
     values[position] = array.check(values[position], "summarise: " .. entry[1])
   end
-  return tables.new(names, columns.concat(keys.columns, values))
+  return tables.new(names, lists.concat(keys.columns, values))
 end
 
 ---A table with one row for each group. A summary is a function of the group's table, or "count", or

@@ -2,6 +2,7 @@
 local bookkeeping = require "sobolab.table.bookkeeping"
 local columns = require "sobolab.table.columns"
 local failure = require "sobolab.failure"
+local lists = require "sobolab.lists"
 local tables = require "sobolab.table"
 local text = require "sobolab.text"
 
@@ -71,7 +72,7 @@ function joining.join(runs, results)
       text.count(#results)
     )
   end
-  local names, values, y = columns.concat(runs.names), columns.concat(runs.columns), {}
+  local names, values, y = lists.copy(runs.names), lists.copy(runs.columns), {}
   for _, name in ipairs(columns.without(results.names, shared)) do
     local is_output = not (results:column(name):levels() or bookkeeping.reason(results, name))
     values[#values + 1] = results:column(name)
@@ -90,7 +91,7 @@ function joining.join(runs, results)
       name = runs.origin.name,
       headerless = runs.origin.headerless,
       unnamed = runs.origin.unnamed,
-      notes = columns.concat(runs.origin.notes, results.origin.notes),
+      notes = lists.concat(runs.origin.notes, results.origin.notes),
     }
   return tables.like(runs, names, values, { y = y, skip = skip, origin = origin or runs.origin })
 end

@@ -1,6 +1,7 @@
 local check = require "sobolab.check"
 local failure = require "sobolab.failure"
 local figure = require "sobolab.figure"
+local maps = require "sobolab.maps"
 
 local OPTIONS = { title = check.string, columns = check.integer(1, 20) }
 local MOST_PANELS = 100
@@ -19,8 +20,6 @@ return function(figures, options)
   for key, value in pairs(figures) do -- options may also stand among the figures
     given[key] = not panels[key] and value or nil
   end
-  for key, value in pairs(check.options(options, OPTIONS, "plot.panels")) do
-    given[key] = value
-  end
+  maps.update(given, check.options(options, OPTIONS, "plot.panels"))
   return figure.of_panels(panels, check.options(given, OPTIONS, "plot.panels"))
 end

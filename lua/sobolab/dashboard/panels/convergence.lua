@@ -1,6 +1,7 @@
 -- The errors as n grows: their mean and range over the replicates, and the fitted rate.
 local arrays = require "sobolab.bind.array"
 local figure = require "sobolab.figure"
+local lists = require "sobolab.lists"
 local style = require "sobolab.figure.style"
 
 local function curve(state, errors_at)
@@ -49,7 +50,7 @@ local function lines(state)
     end
     models[#models + 1] = model
   end
-  return table.move(models, 1, #models, #seconds + 1, seconds)
+  return lists.extend(seconds, models)
 end
 
 local function content(state)

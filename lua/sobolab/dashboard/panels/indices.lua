@@ -1,4 +1,5 @@
 -- A bar for each input and contender: first index solid, total shaded, the truth as a diamond.
+local clamp = require "sobolab.clamp"
 local of_indices = require "sobolab.figure.of_indices"
 local pane = require "sobolab.screen.pane"
 local text = require "sobolab.text"
@@ -62,7 +63,7 @@ local function draw_bars(area, state, row, position, longest)
   local contender, keys = row[1], row[2]
   local found = state:outcome(contender).indices
   local function place(value)
-    return value and area.x + math.min(math.max(value / longest, 0), 1) * area.width
+    return value and area.x + clamp(value / longest, 0, 1) * area.width
   end
   area.surface.canvas:clip(area)
   -- Bodies first, so that none hides a mark.
@@ -124,7 +125,7 @@ local function draw(inside, state, _, outer)
   local first, last = scroll(state, order, math.max((inside.height + each - #rows) // each, 1))
   local name_width, longest = 0, longest_bar(state)
   for _, name in ipairs(state.names) do
-    name_width = math.min(math.max(name_width, pane.measure(name)), inside.width // 4)
+    name_width = clamp(name_width, pane.measure(name), inside.width // 4)
   end
   local shown_first = state:outcome().indices and state.focus or 1
   local number_width = pane.measure(numbers(state, shown_first, rows[1][2], order[1], inside.width))
