@@ -73,7 +73,7 @@ for _, kind in ipairs { "gp", "chaos" } do
     expect(fit[kind](f:sample(120, { seed = 2 })), first, total, 2e-3)
   end)
 
-  test("a three-level factorial gives about the indices of its quadratic", function()
+  test("a three-level factorial is not bent between its levels", function()
     local columns = { {}, {}, {} }
     for row = 0, 26 do
       for position, column in ipairs(columns) do
@@ -85,13 +85,11 @@ for _, kind in ipairs { "gp", "chaos" } do
       return a * b + c * c
     end))
     local v = 7 / 144 + 4 / 45
-    -- Three levels do not fix a process's length scales: its error here depends on rounding.
-    local tolerance = kind == "gp" and 0.06 or 0.01
     expect(
       m,
       { 3 / 144 / v, 3 / 144 / v, 4 / 45 / v },
       { 4 / 144 / v, 4 / 144 / v, 4 / 45 / v },
-      tolerance
+      0.01
     )
   end)
 

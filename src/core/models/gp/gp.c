@@ -124,7 +124,8 @@ static sl_gp_axis *add_axis(gp_job *self, size_t input) {
   const sl_extent extent = self->runs.extents[input];
   sl_gp_axis *axis = &self->process.axes[self->process.axis_count++];
   *axis = (sl_gp_axis){.input = input, .categorical = law->level_count > 0};
-  axis->learnt = axis->categorical ? SL_RATE : SL_MATERN5;
+  /* Three values cannot show a length scale, so such an axis learns its share alone. */
+  axis->learnt = axis->categorical || extent.distinct <= 3 ? SL_RATE : SL_MATERN5;
   if (!axis->categorical)
     axis->scale = sl_scale_of(law, self->runs.count, extent.least, extent.most, true);
   return axis;

@@ -35,6 +35,10 @@ void sl_gp_axis_guess(sl_gp_axis *axis, double explained, size_t axis_count) {
   for (size_t trait = 0; trait < SL_TRAITS; trait++)
     axis->traits[trait] = TRAIT_PRIORS[trait].centre;
   axis->traits[SL_SHARE] = log(explained + 2 / (double)axis_count);
+  if (axis->learnt == SL_RATE) { /* the gentlest curve through its few values */
+    axis->traits[SL_RATE] = -0.5;
+    axis->traits[SL_MATERN5] = axis->traits[SL_MATERN3] = TRAIT_PRIORS[SL_MATERN1].centre;
+  }
 }
 
 /* The prior of each learnt number in turn, and where the process keeps it. */
@@ -165,7 +169,7 @@ static void find_roles(const sl_process *process, sl_slopes slopes, role *roles)
     const double *diagonal = slopes.information + i * size + i;
     roles[axis] =
         (role){*diagonal / (constant * constant), slopes.influence[i] / (constant * constant)};
-    if (!process->axes[axis].categorical)
+    if (process->axes[axis].learnt > SL_RATE)
       roles[axis].activity += diagonal[size + 1] / 4;
   }
 }
