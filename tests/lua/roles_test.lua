@@ -183,6 +183,7 @@ t.test("where an input and the output could change places, the user must say", f
   local outcome = t.sobolab { "analyze", t.path("twins.csv") }
   t.equal(outcome.status, 2)
   t.equal(outcome.stderr:match("which of (.-) is the output"), "k4 and k1")
+  t.equal({ outcome.stderr:match(" %-y (%w+)\n.* %-y (%w+)\n") }, { "k4", "k1" })
   t.equal(table_of({ d.x1, d.x2, d.x3 }, { 30 * d.x1 + d.x2 }, 4).roles.y, { "k4" })
 end)
 

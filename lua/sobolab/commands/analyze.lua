@@ -147,7 +147,7 @@ function command.run(options, operands)
   local runs = reader.read(operands[1], options)
   local found = gather.roles(runs, options.by)
   if found.rivals then
-    runs = runs:declare { y = picker.identify(runs, found, words) }
+    runs = runs:declare { y = picker.identify(runs, found.rivals, words) }
     found = gather.roles(runs, options.by)
   elseif found.unclear then
     roles.choose(found, picker.choose(runs, found.y, words))

@@ -9,7 +9,7 @@ local text = require "sobolab.text"
 
 local picker = {}
 
-local MOST_LISTED = 12
+local MOST_LISTED, MOST_COMMANDS = 12, 4
 
 local function refuse(runs, names, words)
   failure.usage(
@@ -82,20 +82,28 @@ function picker.choose(runs, names, words)
   return ask(runs, names, heading, question, names) or refuse(runs, names, words)
 end
 
+local function refuse_to_guess(rivals, words)
+  local commands = {}
+  for place = 1, math.min(#rivals, MOST_COMMANDS) do
+    commands[place] = "\n  sobolab "
+      .. shell_words.join(columns.concat(words, { "-y", rivals[place] }))
+  end
+  failure.usage(
+    "the numbers do not tell which of %s is the output; name it with -y:%s",
+    text.join(rivals, 6),
+    table.concat(commands)
+  )
+end
+
 ---Which column is the output, when the numbers leave that open.
 ---@param runs Table
----@param found Roles with rivals
+---@param rivals string[] the columns that may be
 ---@param words string[] the command line
 ---@return string[] chosen
-function picker.identify(runs, found, words)
+function picker.identify(runs, rivals, words)
   local heading = "The numbers do not tell which column is the output. The likeliest are:"
-  return ask(runs, found.rivals, heading, "Which is it? Give a number, or any column's name: ")
-    or failure.usage(
-      "the numbers do not tell which of %s is the output; name it, as in:\n  sobolab %s -y %s",
-      text.join(found.rivals, 6),
-      shell_words.join(words),
-      shell_words.join(found.y)
-    )
+  return ask(runs, rivals, heading, "Which is it? Give a number, or any column's name: ")
+    or refuse_to_guess(rivals, words)
 end
 
 return picker

@@ -168,7 +168,7 @@ function roles.refuse_unclear(runs, found)
     failure.usage(
       "the numbers do not tell which of %s is the output; name it, as in {y = %q}",
       text.join(found.rivals, 6),
-      found.y[1]
+      found.rivals[1]
     )
   elseif found.unclear then
     failure.usage(
