@@ -193,3 +193,13 @@ t.test("an unexplained last column is not assumed beside a less even one", funct
   t.equal(roles.find((table_of({ d.x1, d.x2, d.x3 }, { skewed }, 1))).rivals, { "k4", "k3" })
   t.equal(table_of({ d.x1, d.x2, d.x3 }, { skewed }, 4).roles.y, { "k4" })
 end)
+
+t.test("an input that a gradient determines seldom passes for an output", function()
+  local wrong = 0
+  for _ = 1, t.sanitized and 2 or 16 do
+    local a, b, c = draws(40), draws(40), draws(40)
+    local d = table_of({ a, b, c, draws(40) }, { a ^ 2 * b + c, 2 * a * b, a ^ 2 }, 3)
+    wrong = wrong + (columns.set(roles.find(d).y).k1 and 1 or 0)
+  end
+  t.between(wrong, 0, 2)
+end)

@@ -8,7 +8,6 @@ local gather = require "sobolab.results.gather"
 local picker = require "sobolab.table.picker"
 local reader = require "sobolab.table.reader"
 local results = require "sobolab.results"
-local roles = require "sobolab.table.roles"
 local settings = require "sobolab.settings"
 local spelling = require "sobolab.table.option"
 local text = require "sobolab.text"
@@ -146,11 +145,11 @@ function command.run(options, operands)
   spelling.in_shell = true
   local runs = reader.read(operands[1], options)
   local found = gather.roles(runs, options.by)
-  if found.rivals then
-    runs = runs:declare { y = picker.identify(runs, found.rivals, words) }
+  if found.rivals or found.unclear then
+    local chosen = found.rivals and picker.identify(runs, found.rivals, words)
+      or picker.choose(runs, found.y, words)
+    runs = runs:declare { y = chosen }
     found = gather.roles(runs, options.by)
-  elseif found.unclear then
-    roles.choose(found, picker.choose(runs, found.y, words))
   end
   local all = gather.run(runs, found, options)
   print_results(all)

@@ -9,6 +9,8 @@ local text = require "sobolab.text"
 
 local roles = {}
 
+local MOST_RESTARTS = 4
+
 ---@class Roles
 ---@field x string[] the inputs
 ---@field y? string[] the outputs
@@ -56,6 +58,32 @@ local function first_output(runs, candidates, sample)
   local is_open = output ~= usual and not is_constant(runs:column(output))
   rivals = columns.without(candidates, columns.without(candidates, rivals, { output }))
   return output, not (found or usual), is_open and rivals[2] and rivals or nil
+end
+
+local function are_adjacent(candidates, names)
+  local is_member, stretches = columns.set(names), 0
+  for place, name in ipairs(candidates) do
+    local starts = is_member[name] and not is_member[candidates[place - 1] or false]
+    stretches = stretches + (starts and 1 or 0)
+  end
+  return stretches == 1
+end
+
+-- Outputs usually stand together. Scattered ones suggest that the search began at an input which
+-- they determine, so it begins again at each of the others.
+local function side_by_side(sample, candidates, scattered)
+  local is_candidate = columns.set(candidates)
+  for place = #scattered, math.max(#scattered - MOST_RESTARTS + 1, 1), -1 do
+    local start = scattered[place]
+    local found = columns.concat({ start }, outputs.further(sample, { [start] = true }))
+    found = columns.filter(found, function(name)
+      return is_candidate[name]
+    end)
+    if #found >= #scattered and are_adjacent(candidates, found) then
+      return found
+    end
+  end
+  return scattered
 end
 
 -- A series often starts from one value in every run. Such a step is no constant input.
@@ -112,6 +140,10 @@ function roles.find(runs)
   end
   if sample then
     local further = outputs.further(sample, columns.set(columns.concat(known, others)))
+    local all = columns.concat(others, further)
+    if not known[1] and not declared.x and #all > 1 and not are_adjacent(candidates, all) then
+      others, further = side_by_side(sample, candidates, all), {}
+    end
     further = columns.concat(
       further,
       constant_steps(runs, candidates, columns.concat(known, others, further))
@@ -145,19 +177,6 @@ function roles.abbreviate(runs, names)
     end
   end
   return table.concat(parts, ",")
-end
-
----Keeps only the chosen outputs. The others do not become inputs.
----@param found Roles
----@param chosen string[]
-function roles.choose(found, chosen)
-  for _, name in ipairs(found.y) do
-    found.reasons[name] = "another output"
-  end
-  for _, name in ipairs(chosen) do
-    found.reasons[name] = nil
-  end
-  found.x, found.y, found.unclear = columns.without(found.x, chosen), chosen, false
 end
 
 ---Raises an error if the user must choose the output.
