@@ -143,6 +143,14 @@ function text.number(value, digits)
   return (("%." .. (digits or 4) .. "g"):format(value):gsub("e%+?(%-?)0*", "e%1"))
 end
 
+---A number that reads back as itself: 15 digits if they do, or else 17.
+---@param value number
+---@return string
+function text.exact_number(value)
+  local short = ("%.15g"):format(value)
+  return tonumber(short) == value and short or ("%.17g"):format(value)
+end
+
 ---A count with thousands separators, and with its noun if one is given.
 ---@param count integer
 ---@param noun? string singular

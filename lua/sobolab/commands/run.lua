@@ -1,13 +1,13 @@
 -- sobolab run: a user's program, once for each row of a design.
 local campaigns = require "sobolab.runner.campaign"
 local check = require "sobolab.check"
-local columns = require "sobolab.table.columns"
 local designs = require "sobolab.designs"
 local events = require "sobolab.bind.events"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
 local keeper = require "sobolab.bind.keeper"
 local ledgers = require "sobolab.runner.ledger"
+local lists = require "sobolab.lists"
 local programs = require "sobolab.runner.program"
 local public = require "sobolab.public"
 local seed = require "sobolab.seed"
@@ -193,9 +193,9 @@ local function analyse(campaign, runs, options)
   local words = { "sobolab", "analyze", options.o, "--inputs", options.inputs }
   if #names > 1 then
     local range = require("sobolab.table.roles").abbreviate(runs, names)
-    words = columns.concat(words, { "-y", range })
+    words = lists.concat(words, { "-y", range })
   end
-  words = columns.concat(words, options.seed and { "--seed", tostring(options.seed) } or {})
+  words = lists.concat(words, options.seed and { "--seed", tostring(options.seed) } or {})
   if not options.no_analysis then
     local asked = { inputs = options.inputs, y = names, seed = campaign.seed }
     local done, caught = failure.try(require("sobolab.commands.analyze").run, asked, { options.o })

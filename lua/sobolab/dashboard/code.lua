@@ -3,6 +3,7 @@ local failure = require "sobolab.failure"
 local lists = require "sobolab.lists"
 local public = require "sobolab.public"
 local settings = require "sobolab.dashboard.settings"
+local text = require "sobolab.text"
 
 local code = {}
 
@@ -33,8 +34,7 @@ function literal(value)
   elseif type(value) == "string" then
     return (("%q"):format(value):gsub("\\\n", "\\n"))
   elseif math.type(value) == "float" then
-    local short = ("%.15g"):format(value)
-    return tonumber(short) == value and short or ("%.17g"):format(value)
+    return text.exact_number(value)
   end
   return tostring(value)
 end

@@ -6,6 +6,7 @@ local crews = require "sobolab.bind.crew"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
 local keeper = require "sobolab.bind.keeper"
+local lists = require "sobolab.lists"
 local model = require "sobolab.model"
 local tables = require "sobolab.table"
 local text = require "sobolab.text"
@@ -33,7 +34,7 @@ function batch.new(fields)
 end
 
 ---The last line of a failed run's stderr after `lead`, or "" if there is none.
----@param outcome Outcome
+---@param outcome RunOutcome
 ---@param lead string
 ---@return string
 function batch.last_words(outcome, lead)
@@ -41,6 +42,8 @@ function batch.last_words(outcome, lead)
   return line and lead .. text.cut(line, 200) or ""
 end
 
+---@param run integer
+---@return integer row of `rows` that holds its inputs
 function Batch:row(run)
   return self.row_of and self.row_of[run] or run
 end
@@ -171,8 +174,8 @@ function Batch:table(runs)
     values[position] = array.check(column, names[position])
   end
   return tables.new(
-    columns.concat(self.rows.names, names),
-    columns.concat(self.rows:take(rows).columns, values),
+    lists.concat(self.rows.names, names),
+    lists.concat(self.rows:take(rows).columns, values),
     { inputs = self.program.inputs, y = names[1] and names }
   )
 end

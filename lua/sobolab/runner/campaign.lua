@@ -1,9 +1,11 @@
 -- What `sobolab run` carries out: a design's runs, to the end or until the intervals are narrow.
 local batch = require "sobolab.runner.batch"
+local clamp = require "sobolab.clamp"
 local columns = require "sobolab.table.columns"
 local failure = require "sobolab.failure"
 local indices = require "sobolab.indices"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local public = require "sobolab.public"
 local text = require "sobolab.text"
 
@@ -56,14 +58,6 @@ local function check_rows(rows, ledger)
   end
 end
 
-local function first_runs(count)
-  local runs = {}
-  for run = 1, count do
-    runs[run] = run
-  end
-  return runs
-end
-
 ---@param program Program
 ---@param ledger Ledger
 ---@param design Design
@@ -75,7 +69,7 @@ function campaign.new(program, ledger, design, options)
     or design:rows(0, options.n)
   check_rows(rows, ledger)
   local self = { ledger = ledger, tolerance = options.tolerance, seed = options.seed }
-  self.block_size, self.all = design.block_size, first_runs(options.n)
+  self.block_size, self.all = design.block_size, lists.up_to(options.n)
   self.batch = batch.new {
     program = program,
     ledger = ledger,
@@ -113,7 +107,7 @@ end
 ---@param count integer
 ---@return Table?
 function Campaign:prefix(count)
-  local runs = first_runs(count)
+  local runs = lists.up_to(count)
   return not self.batch:unfinished(runs)[1] and self.batch:table(runs) or nil
 end
 
@@ -145,12 +139,12 @@ local function run_to_tolerance(self)
   local before = 0
   for _, size in ipairs(judged_sizes(self)) do
     if not self:prefix(size) then
-      local ahead = math.min(math.max(size, before + RUNS_A_JOB * self.batch.jobs), #self.all)
-      self.execute(first_runs(ahead))
+      local ahead = clamp(size, before + RUNS_A_JOB * self.batch.jobs, #self.all)
+      self.execute(lists.up_to(ahead))
     end
     self.width, before = widest_interval(self, self:prefix(size)), size
     if self.width <= self.tolerance then
-      self.all = first_runs(size)
+      self.all = lists.up_to(size)
       self.runs, self.finished = self.all, size
       self.reused, self.failures = math.min(self.reused, size), #self.batch:failed(self.all)
       return
@@ -161,7 +155,7 @@ end
 ---Does the runs. The first failure is mentioned at once, since the command may be wrong.
 function Campaign:run()
   local stage <close> = job.stage("running")
-  local wanted, mentioned = columns.set(self.runs), false
+  local wanted, mentioned = lists.set(self.runs), false
   function self.ledger.on_outcome(outcome)
     if wanted[outcome.run] then
       self.finished, self.latest = self.finished + 1, outcome

@@ -17,7 +17,7 @@ local ledger = {}
 ---@class Ledger
 ---@field folder string
 ---@field record Record
----@field outcomes table<integer, Outcome> by run
+---@field outcomes table<integer, RunOutcome> by run
 ---@field names? string[] the outputs that most runs gave
 ---@field sizes integer[] increasing
 local Ledger = {}
@@ -196,6 +196,7 @@ function Ledger:claim(run)
   return bind.lock(self.locks, run, "own")
 end
 
+---@param run integer
 function Ledger:release(run)
   bind.lock(self.locks, run, "free")
 end

@@ -1,6 +1,7 @@
 -- Reading a run's outputs from the end of what its program wrote.
 local check = require "sobolab.check"
 local json = require "sobolab.json"
+local lists = require "sobolab.lists"
 local reader = require "sobolab.bind.reader"
 
 local outputs = {}
@@ -112,17 +113,14 @@ local function discover(written, stem)
   found = {}
   local more = assignments(line)
   while more[1] and #found < MOST_OUTPUTS do
-    found, more = table.move(found, 1, #found, #more + 1, more), assignments(previous() or "")
+    found, more = lists.extend(more, found), assignments(previous() or "")
   end
   return found
 end
 
 local function look_for(written, wanted)
   local values, left, previous = {}, #wanted, lines_backward(written)
-  local is_wanted = {}
-  for _, name in ipairs(wanted) do
-    is_wanted[name] = true
-  end
+  local is_wanted = lists.set(wanted)
   local function take(found)
     for position = #found, 1, -1 do
       local name, value = found[position][1], found[position][2]

@@ -6,6 +6,7 @@ local failure = require "sobolab.failure"
 local files = require "sobolab.files"
 local job = require "sobolab.job"
 local keeper = require "sobolab.bind.keeper"
+local lists = require "sobolab.lists"
 local outputs = require "sobolab.runner.outputs"
 local shell_words = require "sobolab.shell_words"
 local system = require "sobolab.bind.system"
@@ -112,7 +113,7 @@ end
 
 -- Other braces, as in JSON or awk, are left alone, unless they look like a slip for an input.
 local function find_unused(self)
-  local sources, used, strangers = columns.concat(self.words), {}, {}
+  local sources, used, strangers = lists.copy(self.words), {}, {}
   for _, template in ipairs(self.templates) do
     sources[#sources + 1] = template.content
   end
@@ -142,11 +143,11 @@ end
 ---@param options table checked by program.options
 ---@return Program
 function program.new(given, options)
-  local self = { inputs = given, words = options.command, is_input = columns.set(given.names) }
+  local self = { inputs = given, words = options.command, is_input = lists.set(given.names) }
   self.read, self.timeout = options.read, options.timeout
   self.outputs = options.outputs and options.outputs[1] and options.outputs
   self.here, self.templates = must(keeper.real_path(".")), load_templates(options.template)
-  local taken = columns.set(given.names)
+  local taken = lists.set(given.names)
   for _, name in ipairs(self.outputs or {}) do
     taken[name] = not taken[name]
       or failure.raise("%s cannot name an output, as that name is taken", name)
@@ -160,8 +161,7 @@ local function spell(value)
   if type(value) == "string" then
     return value
   end
-  local short = ("%.15g"):format(value)
-  return tonumber(short) == value and short or ("%.17g"):format(value)
+  return text.exact_number(value)
 end
 
 local function write_file(path, content)
@@ -195,7 +195,7 @@ local function outputs_of(self, ending, folder)
   return names, names and values or (self.read and "wrote " or "printed ") .. values
 end
 
----@class Outcome what is recorded of a run
+---@class RunOutcome what is recorded of a run
 ---@field run integer
 ---@field x (number|string)[]
 ---@field seconds number
@@ -209,7 +209,7 @@ end
 ---@param run integer
 ---@param values (number|string)[]
 ---@param folder string
----@return Outcome? outcome nil if the keeper was dismissed first
+---@return RunOutcome? outcome nil if the keeper was dismissed first
 function Program:run(run, values, folder)
   local spelt = { run = tostring(run), here = self.here }
   for position, name in ipairs(self.inputs.names) do

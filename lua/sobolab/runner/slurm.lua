@@ -1,12 +1,12 @@
 -- Runs as a Slurm job array. Each task is `sobolab run --only ROWS`, which adds to the same record.
--- The array is named after the folder, so a later session finds it in the queue.
-local columns = require "sobolab.table.columns"
+-- The array is named after the folder, so a later command finds it in the queue.
 local directory = require "sobolab.bind.directory"
 local failure = require "sobolab.failure"
 local files = require "sobolab.files"
 local job = require "sobolab.job"
 local keeper = require "sobolab.bind.keeper"
 local ledgers = require "sobolab.runner.ledger"
+local lists = require "sobolab.lists"
 local shell_words = require "sobolab.shell_words"
 local text = require "sobolab.text"
 
@@ -50,7 +50,7 @@ local function script(options, runs, tasks)
     end
     lines[#lines + 1] = ("%d) rows=%s ;;"):format(task, table.concat(rows, ","))
   end
-  local words = columns.concat({ assert(keeper.real_path("/proc/self/exe")) }, options.words)
+  local words = lists.concat({ assert(keeper.real_path("/proc/self/exe")) }, options.words)
   lines[#lines + 1] = ('esac\nexec %s --jobs 1 --only "$rows"\n'):format(shell_words.join(words))
   return table.concat(lines, "\n")
 end
@@ -61,7 +61,7 @@ local function submit(self, runs)
   assert(directory.make(logs))
   files.write(logs .. "/array.sh", script(options, runs, tasks))
   local defaults = { "sbatch", "--output=" .. logs:gsub("%%", "%%%%") .. "/%A_%a.log" }
-  local printed, problem = call(columns.concat(defaults, options.sbatch or {}, {
+  local printed, problem = call(lists.concat(defaults, options.sbatch or {}, {
     "--parsable",
     "--job-name=" .. self.name,
     "--chdir=" .. self.campaign.batch.program.here,

@@ -54,7 +54,8 @@ static const double *gather(sl_pool *pool, const double *values, size_t count,
   return chosen;
 }
 
-sl_data *sl_data_rows(const sl_data *data, size_t count, const uint32_t *rows, sl_error *error) {
+static sl_data *copy_rows(const sl_data *data, size_t count, const uint32_t *rows,
+                          sl_error *error) {
   sl_data *part = sl_object_new(sizeof *part, error);
   if (!part)
     return NULL;
@@ -81,7 +82,7 @@ sl_data *sl_data_subsample(const sl_data *data, size_t most, uint64_t seed, sl_e
   for (size_t row = 0, chosen = 0; chosen < most; row++)
     if (sl_random_below(&stream, data->x.count - row) < most - chosen)
       rows[chosen++] = (uint32_t)row;
-  sl_data *part = sl_data_rows(data, most, rows, error);
+  sl_data *part = copy_rows(data, most, rows, error);
   sl_pool_free(&scratch);
   return part;
 }

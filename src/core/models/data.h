@@ -18,9 +18,6 @@ typedef struct {
 sl_data *sl_data_new(const sl_inputs *inputs, const sl_column *const *x, const sl_column *y,
                      sl_error *error);
 
-/* A copy of the given rows, under the same inputs. */
-sl_data *sl_data_rows(const sl_data *data, size_t count, const uint32_t *rows, sl_error *error);
-
 /* A new reference to `data` if it has at most `most` rows, or else that many of them, at random. */
 sl_data *sl_data_subsample(const sl_data *data, size_t most, uint64_t seed, sl_error *error);
 
