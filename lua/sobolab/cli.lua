@@ -4,6 +4,7 @@ local check = require "sobolab.check"
 local failure = require "sobolab.failure"
 local folder = require "sobolab.folder"
 local job = require "sobolab.job"
+local maps = require "sobolab.maps"
 local output = require "sobolab.output"
 local public = require "sobolab.public"
 local seed = require "sobolab.seed"
@@ -65,9 +66,7 @@ local function take_late_options(options, operands)
     table.move(operands, position, last, #list + 1, list)
     position = last + 1
   end
-  for key, value in pairs((arguments.parse(late, {}))) do
-    options[key] = value
-  end
+  maps.update(options, (arguments.parse(late, {})))
   return table.move(operands, position + 1, #operands, #kept + 1, kept)
 end
 
