@@ -1,4 +1,4 @@
-local columns = require "sobolab.table.columns"
+local lists = require "sobolab.lists"
 local roles = require "sobolab.table.roles"
 local t = require "support.test"
 
@@ -166,7 +166,7 @@ for _, name in ipairs { "linear", "noisy", "long_tail" } do
       local place = trial % 4 + 1
       local d, wanted = table_of(x, y, place)
       local found = roles.find(d)
-      wrong = wrong + (columns.set(found.rivals or found.y)[wanted[1]] and 0 or 1)
+      wrong = wrong + (lists.set(found.rivals or found.y)[wanted[1]] and 0 or 1)
       asked[place] = asked[place] + (found.rivals and 1 or 0)
     end
     t.between(wrong, 0, 2, "wrong outputs")
@@ -199,7 +199,7 @@ t.test("an input that a gradient determines seldom passes for an output", functi
   for _ = 1, t.sanitized and 2 or 16 do
     local a, b, c = draws(40), draws(40), draws(40)
     local d = table_of({ a, b, c, draws(40) }, { a ^ 2 * b + c, 2 * a * b, a ^ 2 }, 3)
-    wrong = wrong + (columns.set(roles.find(d).y).k1 and 1 or 0)
+    wrong = wrong + (lists.set(roles.find(d).y).k1 and 1 or 0)
   end
   t.between(wrong, 0, 2)
 end)

@@ -1,10 +1,10 @@
 -- sobolab analyze TABLE
 local arguments = require "sobolab.arguments"
 local check = require "sobolab.check"
-local columns = require "sobolab.table.columns"
 local failure = require "sobolab.failure"
 local formats = require "sobolab.results.formats"
 local gather = require "sobolab.results.gather"
+local lists = require "sobolab.lists"
 local picker = require "sobolab.table.picker"
 local reader = require "sobolab.table.reader"
 local results = require "sobolab.results"
@@ -61,7 +61,7 @@ command.options = {
     value = "M",
     check = gather.options.method,
     words = function()
-      return columns.concat(require("sobolab.pick_freeze").methods, { "morris" })
+      return lists.concat(require("sobolab.pick_freeze").methods, { "morris" })
     end,
   },
   { "--level", "of the intervals; 0.95 by default", value = "P", number = gather.options.level },
@@ -94,13 +94,13 @@ local function translate(options)
   options.groups = options.group and {}
   for _, entry in ipairs(options.group or {}) do
     local name, members = entry:match("^([^=]+)=(.*)$")
-    options.groups[name] = columns.concat(options.groups[name], { members })
+    options.groups[name] = lists.concat(options.groups[name], { members })
   end
 end
 
 local function command_line(options, path)
   local words = { "analyze", path }
-  for _, option in ipairs(columns.concat(command.options, arguments.common)) do
+  for _, option in ipairs(lists.concat(command.options, arguments.common)) do
     local given = options[option[1]:match("%a.*")]
     for _, value in ipairs(option.many and given or { given }) do
       words[#words + 1] = option[1]

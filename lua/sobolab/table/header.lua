@@ -2,6 +2,7 @@
 local bind = require "sobolab.bind.reader"
 local columns = require "sobolab.table.columns"
 local dialect = require "sobolab.table.dialect"
+local lists = require "sobolab.lists"
 
 local header = {}
 
@@ -207,7 +208,7 @@ end
 ---@return string[] names
 ---@return table<string, true> unnamed those that the file does not give
 function header.names(record, width, stem)
-  local names, unnamed, taken, written = {}, {}, {}, columns.set(record)
+  local names, unnamed, taken, written = {}, {}, {}, lists.set(record)
   for column = 1, width do
     local given = record
       and (record[column] or "")

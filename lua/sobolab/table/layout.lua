@@ -5,13 +5,14 @@ local columns = require "sobolab.table.columns"
 local dialect = require "sobolab.table.dialect"
 local failure = require "sobolab.failure"
 local header = require "sobolab.table.header"
+local lists = require "sobolab.lists"
 local option = require "sobolab.table.option"
 local text = require "sobolab.text"
 
 local layout = {}
 
 local TAIL_LINES = 30
-local SUMMARIES = columns.set {
+local SUMMARIES = lists.set {
   "total",
   "totals",
   "grand total",
@@ -145,7 +146,7 @@ local function is_summary(record, shape)
   local label = record[record.kinds:find("[^e]")]
   return SUMMARIES[label:lower():gsub("[:.]$", "")]
     and not columns.filter(shape.body, function(row)
-      return row.line < record.line and columns.set(row)[label]
+      return row.line < record.line and lists.set(row)[label]
     end)[1]
 end
 

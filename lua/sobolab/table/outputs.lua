@@ -5,6 +5,7 @@
 local arrays = require "sobolab.bind.array"
 local bookkeeping = require "sobolab.table.bookkeeping"
 local columns = require "sobolab.table.columns"
+local lists = require "sobolab.lists"
 local probe = require "sobolab.table.probe"
 
 local outputs = {}
@@ -27,7 +28,7 @@ local BONUS = {
 }
 
 local function sorted_by(positions, key)
-  local keys, order = {}, columns.concat(positions)
+  local keys, order = {}, lists.concat(positions)
   for _, position in ipairs(order) do
     keys[position] = key(position)
   end
@@ -91,18 +92,10 @@ local function question(sample, column, from)
   return { column = column, from = from }
 end
 
-local function all_positions(sample)
-  local positions = {}
-  for position = 1, #sample.names do
-    positions[position] = position
-  end
-  return positions
-end
-
 -- The columns that are explained about as well as the best, and leave as large a core: a relation
 -- can be solved for any of them. Each comes with the size of that core.
 local function contenders(sample, questions, best)
-  local positions, close, core_without = all_positions(sample), {}, {}
+  local positions, close, core_without = lists.up_to(#sample.names), {}, {}
   for _, asked in ipairs(questions) do
     local is_close = asked.q2 >= EXPLAINED and 1 - asked.q2 <= 2 * (1 - best.q2) + 1 / sample.rows
     close[#close + 1] = (asked == best or is_close) and asked.column or nil
@@ -144,7 +137,7 @@ local function settle(sample, questions, best, last)
   if top == last or best.column == last and not is_outdone then
     return last, {}
   end
-  return top, columns.concat(rivals, { best.column })
+  return top, lists.concat(rivals, { best.column })
 end
 
 -- When nothing is explained, the last column is the usual output; but not beside columns whose
@@ -162,8 +155,8 @@ end
 ---@return string? name nil if the others explain no column
 ---@return string[] rivals the columns that the numbers cannot rule out in its place
 function outputs.likeliest(sample, allowed)
-  local positions = all_positions(sample)
-  local in_core = columns.set(find_core(sample, positions, by_place))
+  local positions = lists.up_to(#sample.names)
+  local in_core = lists.set(find_core(sample, positions, by_place))
   local candidates = columns.filter(positions, function(position)
     return allowed[sample.names[position]] and not sample.is_setting[position]
   end)
@@ -243,12 +236,12 @@ end
 
 -- Each column outside the core is predicted from it, and from those outside that came before.
 local function questions_for(sample, core, order)
-  local in_core, earlier, questions = columns.set(core), {}, {}
+  local in_core, earlier, questions = lists.set(core), {}, {}
   for _, position in ipairs(order) do
     if not in_core[position] then
       local recent =
         table.move(earlier, math.max(#earlier - MOST_TIED_PREDICTORS + 1, 1), #earlier, 1, {})
-      questions[#questions + 1] = question(sample, position, columns.concat(core, recent))
+      questions[#questions + 1] = question(sample, position, lists.concat(core, recent))
       earlier[#earlier + 1] = position
     end
   end

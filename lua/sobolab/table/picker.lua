@@ -2,6 +2,7 @@
 local columns = require "sobolab.table.columns"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local roles = require "sobolab.table.roles"
 local shell_words = require "sobolab.shell_words"
 local system = require "sobolab.bind.system"
@@ -86,7 +87,7 @@ local function refuse_to_guess(rivals, words)
   local commands = {}
   for place = 1, math.min(#rivals, MOST_COMMANDS) do
     commands[place] = "\n  sobolab "
-      .. shell_words.join(columns.concat(words, { "-y", rivals[place] }))
+      .. shell_words.join(lists.concat(words, { "-y", rivals[place] }))
   end
   failure.usage(
     "the numbers do not tell which of %s is the output; name it with -y:%s",

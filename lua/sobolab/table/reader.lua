@@ -8,6 +8,7 @@ local files = require "sobolab.files"
 local job = require "sobolab.job"
 local joining = require "sobolab.table.joining"
 local layout = require "sobolab.table.layout"
+local lists = require "sobolab.lists"
 local option = require "sobolab.table.option"
 local tables = require "sobolab.table"
 local text = require "sobolab.text"
@@ -146,7 +147,7 @@ end
 local function in_use(empty, options)
   local function named(key)
     local known, names = pcall(columns.resolve, empty, options[key], key)
-    return columns.set(
+    return lists.set(
       known and names or key == "categories" and options[key] and error(names, 0) or nil
     )
   end

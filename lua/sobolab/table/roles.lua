@@ -3,6 +3,7 @@ local bookkeeping = require "sobolab.table.bookkeeping"
 local columns = require "sobolab.table.columns"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local outputs = require "sobolab.table.outputs"
 local probe = require "sobolab.table.probe"
 local text = require "sobolab.text"
@@ -46,13 +47,13 @@ end
 local function first_output(runs, candidates, sample)
   local named = columns.filter(candidates, bookkeeping.sounds_like_output)
   local usual = runs.names[runs.positions.y]
-  usual = columns.set(candidates)[usual] and usual or named[#named]
+  usual = lists.set(candidates)[usual] and usual or named[#named]
   if #candidates == 1 or usual and is_constant(runs:column(usual)) then
     return usual or candidates[1]
   end
   local found, rivals
   if sample then
-    found, rivals = outputs.likeliest(sample, columns.set(candidates))
+    found, rivals = outputs.likeliest(sample, lists.set(candidates))
   end
   local output = found or usual or candidates[#candidates]
   local is_open = output ~= usual and not is_constant(runs:column(output))
@@ -61,7 +62,7 @@ local function first_output(runs, candidates, sample)
 end
 
 local function are_adjacent(candidates, names)
-  local is_member, stretches = columns.set(names), 0
+  local is_member, stretches = lists.set(names), 0
   for place, name in ipairs(candidates) do
     local starts = is_member[name] and not is_member[candidates[place - 1] or false]
     stretches = stretches + (starts and 1 or 0)
@@ -72,10 +73,10 @@ end
 -- Outputs usually stand together. Scattered ones suggest that the search began at an input which
 -- they determine, so it begins again at each of the others.
 local function side_by_side(sample, candidates, scattered)
-  local is_candidate = columns.set(candidates)
+  local is_candidate = lists.set(candidates)
   for place = #scattered, math.max(#scattered - MOST_RESTARTS + 1, 1), -1 do
     local start = scattered[place]
-    local found = columns.concat({ start }, outputs.further(sample, { [start] = true }))
+    local found = lists.concat({ start }, outputs.further(sample, { [start] = true }))
     found = columns.filter(found, function(name)
       return is_candidate[name]
     end)
@@ -98,9 +99,9 @@ end
 
 local function leave_out(runs, reasons)
   local declared = runs.declared
-  local chosen = columns.set(columns.concat(declared.x, declared.y))
-  local skipped, former = columns.set(declared.skip), columns.set(declared.former)
-  local derived = columns.set(declared.derived)
+  local chosen = lists.set(lists.concat(declared.x, declared.y))
+  local skipped, former = lists.set(declared.skip), lists.set(declared.former)
+  local derived = lists.set(declared.derived)
   return columns.filter(runs.names, function(name)
     job.checkpoint()
     if not chosen[name] then
@@ -125,7 +126,7 @@ function roles.find(runs)
     return can_be_output(runs:column(name))
   end)
   -- An output that was derived says nothing of where the table's own outputs are.
-  local known = columns.concat(columns.without(declared.y or {}, declared.derived), declared.former)
+  local known = lists.concat(columns.without(declared.y or {}, declared.derived), declared.former)
   local is_settled = declared.x and (declared.y or #candidates == 1) or not candidates[1]
   local sample = not is_settled
       and sample_of(
@@ -139,15 +140,13 @@ function roles.find(runs)
     others[1] = not (declared.y and found.guessed) and others[1] or nil
   end
   if sample then
-    local further = outputs.further(sample, columns.set(columns.concat(known, others)))
-    local all = columns.concat(others, further)
+    local further = outputs.further(sample, lists.set(lists.concat(known, others)))
+    local all = lists.concat(others, further)
     if not known[1] and not declared.x and #all > 1 and not are_adjacent(candidates, all) then
       others, further = side_by_side(sample, candidates, all), {}
     end
-    further = columns.concat(
-      further,
-      constant_steps(runs, candidates, columns.concat(known, others, further))
-    )
+    further =
+      lists.concat(further, constant_steps(runs, candidates, lists.concat(known, others, further)))
     others = columns.without(candidates, columns.without(candidates, others, further))
   end
   found.y, found.guessed = declared.y or others[1] and others, not declared.y and found.guessed
