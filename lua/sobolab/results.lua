@@ -128,7 +128,7 @@ function Results:save(path)
   end
 end
 
-local OPTIONAL = columns.set { "steps", "summary", "left_out" }
+local OPTIONAL = lists.set { "steps", "summary", "left_out" }
 
 function meta.__index(self, key)
   if type(key) ~= "string" or Results[key] or OPTIONAL[key] then

@@ -133,6 +133,4 @@ function columns.without(names, ...)
   end)
 end
 
-columns.concat, columns.set = lists.concat, lists.set
-
 return columns

@@ -55,7 +55,7 @@ local function with_cells(record, cells)
 end
 
 local function without_comment_sign(record, separator)
-  local cells = table.move(record, 1, #record, 1, {})
+  local cells = lists.copy(record)
   cells[1] = cells[1]:match("^[#%%!]*%s*(.*)$"):gsub('^"(.*)"$', "%1")
   if cells[1] == "" and separator == " " then
     table.remove(cells, 1)

@@ -172,7 +172,7 @@ local function last_row(source, shape, first_line, notes)
   local line = math.max(first_line, source.lines - TAIL_LINES)
   repeat
     local more = bind.sample(source, shape.separator, line)
-    table.move(more, 1, #more, #tail + 1, tail)
+    lists.extend(tail, more)
     line = more[1] and more[#more].last_line + 1
   until not line or line > source.lines
   for position = #tail, 1, -1 do

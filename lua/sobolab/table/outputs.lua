@@ -87,7 +87,7 @@ local function question(sample, column, from)
     local strongest = sorted_by(from, function(other)
       return -sample.links[column][other]
     end)
-    from = table.move(strongest, 1, MOST_PREDICTORS, 1, {})
+    from = lists.copy(strongest, MOST_PREDICTORS)
   end
   return { column = column, from = from }
 end
