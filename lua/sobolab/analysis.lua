@@ -7,6 +7,7 @@ local failure = require "sobolab.failure"
 local indices = require "sobolab.indices"
 local job = require "sobolab.job"
 local joint = require "sobolab.analysis.joint"
+local lists = require "sobolab.lists"
 local race = require "sobolab.analysis.race"
 local rows_of = require "sobolab.analysis.rows"
 local seed = require "sobolab.seed"
@@ -31,18 +32,6 @@ local analysis = {}
 ---@field verdict string[] the result in plain words
 
 analysis.check_model = check.choice { "auto", table.unpack(surrogate.names) }
-
-local SHARES = {
-  "first",
-  "first_lo",
-  "first_hi",
-  "total",
-  "total_lo",
-  "total_hi",
-  "shapley",
-  "shapley_lo",
-  "shapley_hi",
-}
 
 -- What each result was fitted with, for `like`.
 local fields_of = setmetatable({}, { __mode = "k" })
@@ -81,11 +70,8 @@ end
 
 -- Constant inputs come back, with index 0.
 local function spread(shares, analysed, names, fields)
-  local position_of = {}
-  for position, name in ipairs(analysed) do
-    position_of[name] = position
-  end
-  for _, key in ipairs(SHARES) do
+  local position_of = lists.positions(analysed)
+  for _, key in ipairs(indices.SHARES) do
     fields[key] = {}
     for position, name in ipairs(names) do
       fields[key][position] = shares[key][position_of[name]] or 0.0
@@ -112,6 +98,13 @@ local function independent_shares(outcome, weights, name, level)
   local shares = estimate.shares(found, level)
   if name ~= "auto" then
     take_own_shares(shares, found.whole)
+    table.insert(
+      outcome.folds.rows.notes,
+      shares.unexplained > 0.02
+          and "The indices are shares of this surrogate's own variance, which leaves out what is \z
+            unexplained. The intervals are for the true shares."
+        or nil
+    )
   end
   add_interactions(shares, guide)
   scale_pairs(shares, name == "auto" and math.min(guide.variance / shares.variance, 1) or 1)

@@ -92,6 +92,7 @@ function sections.errors()
       "best peer",
       "its error",
       "ratio",
+      "on its tables",
       "covered",
       "score",
       "bracket's",
@@ -109,7 +110,8 @@ function sections.errors()
         tally(case, a, 1, own, ours, a.q2 > 0.99 and sharp or nil)
         tally(case, plain_bracket(d), 1, plain, theirs)
       end
-      local error, peer, peer_error = array(errors):mean(), case:best_peer(n)
+      local error, peer, peer_error, shared = array(errors):mean(), case:best_peer(n)
+      local paired = array(errors):slice(1, math.min(shared, TABLES)):mean() / peer_error
       table.insert(logs.score, math.log(own.score / plain.score))
       table.insert(logs[case.role], math.log(error / peer_error))
       rows[#rows + 1] = {
@@ -120,6 +122,7 @@ function sections.errors()
         peer,
         peer_error,
         error / peer_error,
+        paired,
         covered(own, "large"),
         mean(own, "score"),
         mean(plain, "score"),

@@ -39,6 +39,7 @@ end
 ---@param n integer
 ---@return string?
 ---@return number?
+---@return integer? tables how many it was scored on, from the first
 function Case:best_peer(n)
   local best, least
   for peer, errors in pairs(self.peers[n] or {}) do
@@ -46,7 +47,7 @@ function Case:best_peer(n)
       best, least = peer, errors.sum / errors.count
     end
   end
-  return best, least
+  return best, least, best and self.peers[n][best].count
 end
 
 ---@param folder string

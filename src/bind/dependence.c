@@ -8,6 +8,7 @@ typedef struct {
   const sl_data *data;
   sl_units units;
   sl_groups groups;
+  double caution;
   bool *categorical;
   size_t *set_of;
 } search_job;
@@ -15,7 +16,7 @@ typedef struct {
 static sl_status step_search(sl_job *job, sl_error *error) {
   const search_job *self = (search_job *)job;
   const sl_status status = sl_find_ties(self->data->x, self->categorical, self->groups, self->units,
-                                        job, self->set_of, error);
+                                        self->caution, job, self->set_of, error);
   return status == SL_OK ? SL_DONE : status;
 }
 
@@ -29,14 +30,16 @@ static int push_sets(lua_State *L, const sl_job *job) {
   return 1;
 }
 
-/* ties(data, units, groups): a job that gives, for each group, the first group of its set. */
+/* ties(data, units, groups, caution): a job that gives the first group of each group's set. */
 static int ties(lua_State *L) {
+  const double caution = luaL_checknumber(L, 4);
   lua_settop(L, 3);
   search_job *self = sl_push_new_job(L, sizeof *self, step_search, push_sets);
   sl_pool *pool = &self->job.object.pool;
   self->data = sl_pool_hold(pool, sl_check_object(L, 1, SL_DATA));
   sl_check_pool(L, pool);
   const sl_rows x = self->data->x;
+  self->caution = caution;
   self->units = sl_check_units(L, 2, x.count, pool);
   self->groups = sl_check_groups(L, 3, x.width, pool);
   self->categorical = SL_ALLOC(pool, bool, x.width);

@@ -56,3 +56,12 @@ t.test("impossible parameters are refused in words", function()
   t.raises("at least one value", dist.column, {})
   t.raises("2 values and 1 weights", dist.choice, { 1, 2 }, { 1 })
 end)
+
+t.test("a very long column keeps its moments and its extremes", function()
+  local values = inputs({ { "x", dist.lognormal(0, 2) } }):sample(250000).x
+  local law = dist.column(values)
+  t.between(law.atom_count, 30000, 40000)
+  t.equal({ law.low, law.high, law.sample_size }, { values:min(), values:max(), 250000 })
+  t.near({ law:mean() / values:mean(), law:variance() / values:sd() ^ 2 }, { 1, 1 }, 1e-5)
+  t.near(law:cdf(values:median()), 0.5, 1e-4)
+end)

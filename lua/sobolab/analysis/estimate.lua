@@ -1,5 +1,6 @@
 -- From evidence to shares of Var(y) and their intervals. docs/analyze.md gives the reasoning. The
 -- constants were chosen on the tuning functions of the accuracy benchmark.
+local clamp = require "sobolab.clamp"
 local dist = require "sobolab.api.dist"
 
 local estimate = {}
@@ -9,10 +10,6 @@ local ERROR_BOUND = 2.5 -- the fit's own error is at most this many times its in
 local LEAST_MARGIN = 1e-4 -- for rounding, quadrature and the tails that no row reaches
 
 local KINDS = { "first", "total" }
-
-local function clamp(value, low, high)
-  return math.min(math.max(value, low), high)
-end
 
 -- `value` where it stands clear of its standard error, and next to nothing where it does not.
 local function if_clear(value, standard_error)
@@ -84,9 +81,10 @@ local function one_share(found, whole, kind, group, z)
     + (pick(found.sampling) / variance / 4) ^ 2
   sampling = math.max(sampling, pick(found.rivalry) / 2)
   sampling = sampling + (found.tail_errors and pick(found.tail_errors) ^ 2 or 0)
+  local fitted = part(found, pick, pick(found.errors)) / variance
+  sampling = sampling + (found.peak_error * math.min(fitted, 1 - fitted)) ^ 2
   local columns = found.column_errors and pick(found.column_errors) ^ 2 or 0
   local margin = z * math.sqrt(sampling + columns) + LEAST_MARGIN
-  local fitted = part(found, pick, pick(found.errors)) / variance
   local share = clamp(fitted + added / variance, 0, 1)
   local lasting = math.min(whole.doubt, allowance)
     * (1 - whole.bounded / math.max(whole.most, 1e-300)) ^ 2

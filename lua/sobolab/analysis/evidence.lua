@@ -145,7 +145,10 @@ function evidence.gather(outcome, row_weights)
   add_instability(found, outcome, guides, groups)
   variances.add_rivals(found, outcome, groups)
   local guide = laws.under(given, dealt.fits[outcome.guide][folds.WHOLE])
-  found.column_errors = laws.column_errors(found, rows, guide, dealt.seed)
+  local leader = dealt.fits[(outcome.members[1] or {}).entrant or outcome.guide][folds.WHOLE]
+  local resamples = outcome.guide.name == "gp" and rows.data.rows > 300 and 24 or 64
+  found.column_errors = laws.column_errors(found, rows, guide, dealt.seed, resamples)
+  found.peak_error = laws.peak_error(found, rows, leader, dealt.seed)
   found.tail_errors = laws.tail_errors(found, guide)
   return found, exact.indices(guide)
 end

@@ -79,7 +79,9 @@ function Folds:fresh()
   return self.fresh_rows
 end
 
--- The inputs that any screen finds of use, from that fold's training rows alone.
+---The inputs that any screen finds of use, from that fold's training rows alone.
+---@param fold integer
+---@return Training
 function Folds:screen(fold)
   local data, use, positions = self:training(fold), {}, {}
   for _, screen in ipairs(self.screens) do

@@ -2,6 +2,7 @@
 local array = require "sobolab.array"
 local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.dependence"
+local clamp = require "sobolab.clamp"
 local dist = require "sobolab.api.dist"
 local evidence = require "sobolab.analysis.evidence"
 local folds = require "sobolab.analysis.folds"
@@ -18,10 +19,6 @@ local ERROR_BOUND = 2.5 -- the fit's own error is at most this many times its in
 local SHARED_DONORS = 1.15 -- batches share donors, so their spread is a little too small
 local SMOOTHER_MISS = 0.01 -- of a main effect
 local LEAST_MARGIN = 1e-4
-
-local function clamp(value, low, high)
-  return math.min(math.max(value, low), high)
-end
 
 -- The blend without its slowest member, if that takes most of the time and adds next to nothing:
 -- more draws are then worth more.

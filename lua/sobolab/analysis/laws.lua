@@ -10,7 +10,8 @@ local seed = require "sobolab.seed"
 
 local laws = {}
 
-local RESAMPLES, RESAMPLED_ROWS = 24, 1000
+local RESAMPLED_ROWS = 1000
+local PEAK_ROWS, PEAKED = 8192, 5 -- fresh rows, and the kurtosis above which they are worth drawing
 local TAIL_DOUBT = 0.2 -- the standard error of what a fit says of the tails, as a part of it
 
 ---A fit as a model of other inputs, among which its own are found by name.
@@ -50,8 +51,9 @@ end
 ---@param rows Rows
 ---@param guide Model
 ---@param start integer the seed
+---@param resamples integer
 ---@return {first: Array, total: Array}? standard errors
-function laws.column_errors(found, rows, guide, start)
+function laws.column_errors(found, rows, guide, start, resamples)
   local positions, behind = {}, math.huge
   for position, law in ipairs(guide.inputs.dists) do
     if law.sample_size and not dists.is_stratified(law) then
@@ -64,7 +66,7 @@ function laws.column_errors(found, rows, guide, start)
   end
   local source, compare = guide.inputs:select(positions), comparison(found, guide)
   local size, first, total, swing = math.min(behind, RESAMPLED_ROWS), 0, 0, 0
-  for resample = 1, RESAMPLES do
+  for resample = 1, resamples do
     local drawn, replaced = source:sample(size, { seed = seed.derive(start, resample) }), {}
     for k, law in ipairs(distribution.of_columns(drawn.columns)) do
       replaced[positions[k]] = law
@@ -74,9 +76,14 @@ function laws.column_errors(found, rows, guide, start)
       first + moved.first ^ 2, total + moved.total ^ 2, swing + math.min(growth ^ 2, 1)
   end
   -- Where the variance itself swings, a few rows in the tails carry it, and resamples run narrow.
-  local scale = math.sqrt(size / behind / RESAMPLES)
+  local scale = math.sqrt(size / behind / resamples)
   scale = scale * (1 + 3 * scale * math.sqrt(swing))
   return { first = scale * first:sqrt(), total = scale * total:sqrt() }
+end
+
+-- A fit that is exact at the rows has most likely found the function's form.
+local function tail_doubt(found)
+  return TAIL_DOUBT * math.min(math.sqrt(1e6 * found.missed / found.sample_variance), 1)
 end
 
 ---An unbounded input has tails that no row reaches, where the fit can only extrapolate.
@@ -96,10 +103,28 @@ function laws.tail_errors(found, guide)
   if not next(replaced) then
     return nil
   end
-  -- A fit that is exact at the rows has most likely found the function's form.
-  local doubt = TAIL_DOUBT * math.min(math.sqrt(1e6 * found.missed / found.sample_variance), 1)
+  local doubt = tail_doubt(found)
   local moved = comparison(found, guide)(replaced)
   return { first = doubt * moved.first:abs(), total = doubt * moved.total:abs() }
+end
+
+---A peaked output has some of its variance in peaks too rare for the rows to show.
+---@param found table the evidence so far
+---@param rows Rows
+---@param fitted Model
+---@param start integer the seed
+---@return number error the standard error that this gives a share, relative to the share
+function laws.peak_error(found, rows, fitted, start)
+  local y = rows.data.y
+  if (((y - y:mean()) / y:sd()) ^ 4):mean() < PEAKED then
+    return 0
+  end
+  local fresh = fitted.inputs:sample(PEAK_ROWS, { design = "lhs", seed = start })
+  local outputs, rare = model.evaluate(fitted, fresh.columns), math.min(2 / found.units, 0.05)
+  local common = outputs:min(outputs:quantile(1 - rare)):max(outputs:quantile(rare))
+  return outputs:variance() > 0
+      and 2 * tail_doubt(found) * (1 - common:variance() / outputs:variance())
+    or 0
 end
 
 return laws

@@ -3,6 +3,7 @@ local blend = require("sobolab.bind.model").blend
 local entrants = require "sobolab.analysis.entrants"
 local folds = require "sobolab.analysis.folds"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local model = require "sobolab.model"
 local surrogate = require "sobolab.surrogate"
 local text = require "sobolab.text"
@@ -20,25 +21,13 @@ local race = {}
 local EXACT = 5e-9 -- share of variance missed, over the rows: the indices are then good to 1e-4
 local LEAST_WEIGHT = 0.04
 
-local function joined(first, second)
-  return table.move(second, 1, #second, #first + 1, table.move(first, 1, #first, 1, {}))
-end
-
-local function up_to(count)
-  local list = {}
-  for fold = 1, count do
-    list[fold] = fold
-  end
-  return list
-end
-
 local function finite(value)
   return value == value and value or math.huge
 end
 
 -- Fits the first `count` folds, and returns the entrants' errors there, least first.
 local function heat(dealt, field, count)
-  dealt:fit(field, up_to(count))
+  dealt:fit(field, lists.up_to(count))
   local results = {}
   for position, entrant in ipairs(field) do
     local r = dealt:residuals(entrant, count)
@@ -111,7 +100,7 @@ local function stack(dealt, field, row_weights)
     end
   end
   local allowed = {}
-  for i, weight in ipairs(best_weights(gram, up_to(#gram))) do
+  for i, weight in ipairs(best_weights(gram, lists.up_to(#gram))) do
     allowed[#allowed + 1] = weight >= LEAST_WEIGHT and i or nil
   end
   local members, blended = {}, 0
@@ -180,7 +169,10 @@ local function finish(dealt, members, residuals, results)
     outcome.guide = outcome.guide or is_products(dealt, result.entrant) and result.entrant or nil
   end
   outcome.guide = outcome.guide or entrants.screens[1]
-  dealt:fit(joined(fitted, { outcome.guide }), { folds.WHOLE, table.unpack(up_to(dealt.count)) })
+  dealt:fit(
+    lists.concat(fitted, { outcome.guide }),
+    { folds.WHOLE, table.unpack(lists.up_to(dealt.count)) }
+  )
   for _, member in ipairs(members) do
     vet_whole_fit(dealt, member.entrant)
     member.entrant = heir(dealt, member.entrant)
@@ -201,7 +193,7 @@ local function race_all(dealt, row_weights, stage)
     local members, residuals = stack(dealt, leader, row_weights)
     return finish(dealt, members, residuals, results)
   end
-  results = heat(dealt, joined(entrants.slow(dealt.rows.data.inputs), entrants.quick), 1)
+  results = heat(dealt, lists.concat(entrants.slow(dealt.rows.data.inputs), entrants.quick), 1)
   stage.fraction = 0.3
   local few = dealt.held[1].rows < 40
   local field = survivors(results, few and 10 or 5, few and 6 or 4)
@@ -211,7 +203,7 @@ local function race_all(dealt, row_weights, stage)
   for _, result in ipairs(results) do -- a leader that stumbled late lets the next ones back in
     local out = not dealt.fits[result.entrant][dealt.count]
     if out and result.square < final[1].square / 2 then
-      final = heat(dealt, joined(field, { result.entrant }), dealt.count)
+      final = heat(dealt, lists.concat(field, { result.entrant }), dealt.count)
       break
     end
   end
@@ -232,7 +224,7 @@ local function tuned_mars(dealt, degrees)
       return given
     end
     local traced = { name = "mars", options = options }
-    dealt:fit({ traced }, up_to(dealt.count))
+    dealt:fit({ traced }, lists.up_to(dealt.count))
     for size = 1, options(dealt:training(folds.WHOLE)).max_terms do
       local sum = 0
       for _, fitted in ipairs(dealt.fits[traced]) do
@@ -280,7 +272,7 @@ local function run_like(dealt, earlier, row_weights)
     field = frozen
   end
   local results = heat(dealt, field, 1)
-  dealt:fit(field, up_to(dealt.count))
+  dealt:fit(field, lists.up_to(dealt.count))
   local members, residuals = stack(dealt, field, row_weights)
   return finish(dealt, members, residuals, results)
 end

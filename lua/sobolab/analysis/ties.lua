@@ -3,6 +3,7 @@ local bind = require "sobolab.bind.dependence"
 local dist = require "sobolab.api.dist"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
+local lists = require "sobolab.lists"
 local recognise = require "sobolab.recognise"
 local text = require "sobolab.text"
 local units = require "sobolab.bind.units"
@@ -15,6 +16,7 @@ local ties = {}
 ---@field assumed? boolean the user said so, and the rows do not show it
 
 local FEW_VALUES = 12
+local DECLARED_CAUTION = 200 -- it takes this much more evidence to overrule a declaration
 local FALSE_ALARM, LEAST_GAP = 1e-4, 0.1 -- in testing a declared correlation
 
 -- `leaders` has a name for each group's set.
@@ -29,7 +31,11 @@ local function as_sets(leaders)
 end
 
 local function search(rows, of_input)
-  return job.run(bind.ties(rows.data, rows.units, of_input), { label = "testing for dependence" })
+  local caution = rows.data.declared and DECLARED_CAUTION or 1
+  return job.run(
+    bind.ties(rows.data, rows.units, of_input, caution),
+    { label = "testing for dependence" }
+  )
 end
 
 -- The same points, run under many settings of other inputs, look tied only because each counts
@@ -61,7 +67,7 @@ local function check_correlations(rows)
     return math.log((1 + 0.999 * r) / (1 - 0.999 * r)) / 2
   end
   for a, column in ipairs(rows.data.x) do
-    scores[a] = rows.laws[a].atom_count > n / 2
+    scores[a] = rows.laws[a].atom_count > math.min(n / 2, 10000)
       and normal:quantile((column:ranks() - 0.5) / #column)
     for b = 1, scores[a] and a - 1 or 0 do
       local said = given.correlation[a][b]
@@ -122,11 +128,7 @@ local function names_of(found, groups)
 end
 
 local function all_tied(groups)
-  local set = {}
-  for group = 1, #groups.names do
-    set[group] = group
-  end
-  return { sets = { set }, dependent = true, assumed = true }
+  return { sets = { lists.up_to(#groups.names) }, dependent = true, assumed = true }
 end
 
 ---@param rows Rows its notes may grow

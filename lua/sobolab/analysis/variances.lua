@@ -1,6 +1,7 @@
 -- The variance that the fitted surrogates give to each input.
 local exact = require "sobolab.exact"
 local folds = require "sobolab.analysis.folds"
+local lists = require "sobolab.lists"
 local sobol = require "sobolab.api.sobol"
 
 local variances = {}
@@ -19,14 +20,6 @@ local function sampled(fitted, n, start)
     fitted.own_indices and { seed = start }
       or { method = "azzini", n = n, scramblings = 1, seed = start }
   )
-end
-
-local function positions(groups)
-  local position_of = {}
-  for position, name in ipairs(groups.names) do
-    position_of[name] = position
-  end
-  return position_of
 end
 
 local function new_variances(groups)
@@ -80,7 +73,7 @@ end
 ---@return {whole: Variances, folds: Variances[], sampling: Variances}
 function variances.of_members(outcome, groups)
   local found = { whole = new_variances(groups), sampling = new_variances(groups), folds = {} }
-  local scale, position_of = 0, positions(groups)
+  local scale, position_of = 0, lists.positions(groups.names)
   for fold = 1, outcome.folds.count do
     found.folds[fold] = new_variances(groups)
   end
@@ -106,7 +99,8 @@ end
 ---@param outcome Outcome
 ---@param groups Groups
 function variances.add_rivals(found, outcome, groups)
-  local ours, best, position_of = found.folds[1], outcome.first_heat[1].square, positions(groups)
+  local ours, best, position_of =
+    found.folds[1], outcome.first_heat[1].square, lists.positions(groups.names)
   local not_noise = math.min(found.instability / (found.missed + 1e-300), 1)
   found.rivalry = new_variances(groups)
   for _, result in ipairs(outcome.first_heat) do

@@ -141,7 +141,7 @@ local function more_rows(a)
   if not a.dependent and a.forecast.columns > a.forecast.sampling + a.forecast.model then
     return sentence
       .. " Most of their width comes from taking the inputs' distributions from the rows, so \z
-        declaring them (--inputs) would do more."
+        declaring them would do more."
   end
   return sentence
 end

@@ -23,6 +23,7 @@ typedef struct {
   sl_pair *pairs;
   bool *sequence; /* for each input: is it a coordinate of a short Sobol' sequence? */
   bool *tied;     /* for each input: has a test at the table's level said so? */
+  double caution;
   size_t *set_of;
   sl_pool pool;
 } search;
@@ -61,8 +62,8 @@ static bool may_tie(const search *self, size_t a, size_t b) {
 
 static void join_pairs(search *self, bool partners) {
   const size_t width = self->sample.width;
-  const double alarm =
-      partners ? PARTNER_ALARM / (double)width : 2 * PAIR_ALARM / (double)(width * (width - 1));
+  const double alarm = partners ? PARTNER_ALARM / (double)width
+                                : 2 * PAIR_ALARM / self->caution / (double)(width * (width - 1));
   for (size_t a = 0; a < width; a++)
     for (size_t b = 0; b < width; b++) {
       const sl_pair pair = self->pairs[a * width + b];
@@ -105,7 +106,7 @@ static bool is_explained(const search *self, const regression *fit, size_t targe
   const size_t count = self->sample.count, others = fit->width - 1;
   const double *row = fit->precision + target * fit->width, *own = fit->columns + target * count;
   const double explained = 1 - 1 / row[target];
-  const double alarm = RELATION_ALARM / (double)fit->width * (fit->raw ? 0.1 : 1);
+  const double alarm = RELATION_ALARM / self->caution / (double)fit->width * (fit->raw ? 0.1 : 1);
   const double adjusted = 1 - (1 - explained) * (double)(count - 1) / (double)(count - 1 - others);
   if (self->sequence[fit->inputs[target]] || adjusted < (fit->raw ? 0.9 : LEAST_EXPLAINED) ||
       sl_regression_chance(count, others, explained, 1) >= alarm)
@@ -200,10 +201,10 @@ static sl_status run_search(search *self, sl_rows x, const bool *categorical, sl
 }
 
 sl_status sl_find_ties(sl_rows x, const bool *categorical, sl_groups groups, sl_units units,
-                       const sl_job *job, size_t *set_of, sl_error *error) {
+                       double caution, const sl_job *job, size_t *set_of, sl_error *error) {
   for (size_t group = 0; group < groups.count; group++)
     set_of[group] = group;
-  search self = {.groups = groups, .set_of = set_of};
+  search self = {.groups = groups, .caution = caution, .set_of = set_of};
   const sl_status status =
       groups.count > 1 ? run_search(&self, x, categorical, units, job, error) : SL_OK;
   sl_pool_free(&self.pool);

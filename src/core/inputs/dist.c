@@ -60,6 +60,26 @@ static sl_dist *new_atoms(size_t count, const double *atoms, const double *weigh
   return sl_object_checked(law, error);
 }
 
+/* Merges runs of neighbours among very many atoms into their mean, and returns how many are left.
+   Runs shorten towards both ends, so that the tails stay as they are. */
+static size_t thin(size_t count, double *atoms, double *masses) {
+  enum { MANY = 200000, KEPT = 32768, TAIL = 256 };
+  if (count <= MANY)
+    return count;
+  size_t left = 0;
+  for (size_t first = 0, run; first < count; first += run, left++) {
+    run = 1 + sl_min(sl_min(first, count - 1 - first) / TAIL, count / KEPT);
+    double mass = 0, offset = 0;
+    for (size_t atom = first; atom < first + run; atom++) {
+      mass += masses[atom];
+      offset += masses[atom] * (atoms[atom] - atoms[first]);
+    }
+    atoms[left] = fmin(atoms[first] + offset / mass, atoms[first + run - 1]);
+    masses[left] = mass;
+  }
+  return left;
+}
+
 static sl_dist *tally(const sl_column *column, const double *weights, sl_pool *scratch,
                       sl_error *error) {
   uint32_t *order = SL_ALLOC(scratch, uint32_t, column->count);
@@ -84,7 +104,7 @@ static sl_dist *tally(const sl_column *column, const double *weights, sl_pool *s
       atoms[count++] = value;
     masses[count - 1] += weight;
   }
-  sl_dist *law = new_atoms(count, atoms, masses, error);
+  sl_dist *law = new_atoms(weights ? count : thin(count, atoms, masses), atoms, masses, error);
   if (law && !weights)
     law->sample_size = rows;
   return law;

@@ -26,7 +26,8 @@ typedef struct {
 /* A member of the named family; see family.c for the names and their parameters. */
 sl_dist *sl_dist_new(const char *family, size_t count, const double *parameters, sl_error *error);
 
-/* The values of a column, with `weights` or, given NULL, as a sample. Skips missing values. */
+/* The values of a column, with `weights` or, given NULL, as a sample. Skips missing values. A
+   sample of over 200,000 distinct values is summed up by about 35,000. */
 sl_dist *sl_dist_of_column(const sl_column *column, const double *weights, sl_error *error);
 
 /* `law`, given that it lies in [low, high]. */
