@@ -54,7 +54,8 @@ end
 ---@return string
 function check.show(value)
   if type(value) == "string" then
-    return ('"%s"'):format(#value > 40 and value:sub(1, 37) .. "..." or value)
+    local start = #value > 40 and value:sub(1, 38):gsub("[^\x80-\xbf][\x80-\xbf]*$", "")
+    return ('"%s"'):format(start and start .. "..." or value)
   elseif value ~= value then
     return "nan"
   elseif value == nil or type(value) == "number" or type(value) == "boolean" then

@@ -203,3 +203,8 @@ t.test("an input that a gradient determines seldom passes for an output", functi
   end
   t.between(wrong, 0, 2)
 end)
+
+t.test("an empty column called y is a missing output, and no input takes its place", function()
+  local d = data.new { { "a", draws(40) }, { "b", draws(40) }, { "y", draws(40) * (0 / 0) } }
+  t.raises("the output y has no values", analyze, d)
+end)

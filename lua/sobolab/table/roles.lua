@@ -116,6 +116,13 @@ local function leave_out(runs, reasons)
   end)
 end
 
+-- A design whose runs all failed, or were never made, must not have an input taken for its output.
+local function empty_output(runs, reasons)
+  return columns.filter(runs.names, function(name)
+    return reasons[name] == "empty" and bookkeeping.sounds_like_output(name)
+  end)[1]
+end
+
 ---@param runs Table
 ---@return Roles
 function roles.find(runs)
@@ -138,6 +145,12 @@ function roles.find(runs)
   if not known[1] and candidates[1] and not (declared.x and declared.y) then
     others[1], found.guessed, found.rivals = first_output(runs, candidates, sample)
     others[1] = not (declared.y and found.guessed) and others[1] or nil
+  end
+  local unfilled = (found.guessed or found.rivals)
+    and not declared.y
+    and empty_output(runs, reasons)
+  if unfilled then
+    return { x = declared.x or used, y = { unfilled }, reasons = reasons }
   end
   if sample then
     local further = outputs.further(sample, lists.set(lists.concat(known, others)))
