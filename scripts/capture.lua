@@ -11,9 +11,7 @@ local path = arg[1] or error("usage: capture.lua OUTPUT.svg [WIDTH HEIGHT [KEY .
 local columns, rows = tonumber(arg[2] or 80), tonumber(arg[3] or 24)
 local WIDTH, HEIGHT, MARGIN, INK, PAPER = 9, 18, 10, "#d8dee9", "#14171c"
 
-local function quote(word)
-  return "'" .. word:gsub("'", "'\\''") .. "'"
-end
+local quote = require("sobolab.shell_words").quote
 
 local socket = os.tmpname()
 local function tmux(command)

@@ -8,7 +8,9 @@ local exact = require "sobolab.exact"
 local failure = require "sobolab.failure"
 local job = require "sobolab.job"
 local linspace = require "sobolab.api.linspace"
+local lists = require "sobolab.lists"
 local model = require "sobolab.model"
+local products = require "sobolab.bind.products"
 local named = require "sobolab.named"
 local training = require "sobolab.training"
 local truth = require "sobolab.truth"
@@ -153,21 +155,31 @@ function main_effects.additive_part(f)
   end
   local stage <close> = job.stage("main effects")
   local rows, count = averaging_rows(f), #f.inputs
-  local factors, places, weights, starts = {}, {}, {}, { 0 }
+  local factors, weights, uses = {}, {}, {}
   for position = 1, count do
     factors[position] = tabulated_effect(f, position, rows)
-    places[position], weights[position], starts[position + 1] = position - 1, 1, position
+    weights[position], uses[2 * position - 1], uses[2 * position] = 1, position, 1
     stage.fraction = position / count
   end
   local fields = { kind = "anova", title = "first-order ANOVA of " .. f.title }
   fields.inputs, fields.output = f.inputs, f.output
-  fields.handle = bind.products(f.inputs, factors, places, weights, starts, places)
-  -- A last term with no factors makes up the mean, whatever the curves' own means came to.
+  local function sum_with(intercept)
+    return products.new(
+      f.inputs,
+      intercept,
+      factors,
+      lists.up_to(count),
+      weights,
+      lists.up_to(count + 1),
+      uses
+    )
+  end
+  -- The intercept makes up the mean, whatever the curves' own means came to.
   local many = f.inputs:sample(16 * #rows, { design = truth.design(f), seed = 2 })
-  weights[count + 1] = model.evaluate_finite(f, many.columns):mean()
-    - exact.indices(fields, { brief = true }).mean
-  starts[count + 2] = count
-  fields.handle = bind.products(f.inputs, factors, places, weights, starts, places)
+  fields.handle = sum_with(0)
+  fields.handle = sum_with(
+    model.evaluate_finite(f, many.columns):mean() - exact.indices(fields, { brief = true }).mean
+  )
   return model.new(fields)
 end
 

@@ -3,14 +3,21 @@ local failure = require "sobolab.failure"
 
 local shell_words = {}
 
+---One word, as a shell would read it back.
+---@param word string|number
+---@return string
+function shell_words.quote(word)
+  word = tostring(word)
+  return word:find("^[%w_./:,=@+-]+$") and word or "'" .. word:gsub("'", "'\\''") .. "'"
+end
+
 ---The line that a shell would split into these words.
 ---@param words string[]
 ---@return string
 function shell_words.join(words)
   local quoted = {}
   for position, word in ipairs(words) do
-    quoted[position] = word:find("^[%w_./:,=@+-]+$") and word
-      or "'" .. word:gsub("'", "'\\''") .. "'"
+    quoted[position] = shell_words.quote(word)
   end
   return table.concat(quoted, " ")
 end

@@ -6,11 +6,7 @@ local text = require "sobolab.text"
 
 local bench = { now = job.now, folder = system.root .. "/scripts/bench" }
 
----@param word string
----@return string
-function bench.quote(word)
-  return "'" .. tostring(word):gsub("'", "'\\''") .. "'"
-end
+bench.quote = require("sobolab.shell_words").quote
 
 ---Runs a shell command, which must succeed.
 ---@param command string

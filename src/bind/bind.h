@@ -22,6 +22,7 @@
 #define SL_DIST "distribution"
 #define SL_INPUTS "inputs"
 #define SL_DATA "training data"
+#define SL_BASIS "basis"
 #define SL_MODEL "model"
 
 /* The registry key of the folder that holds lua/ and scripts/. */

@@ -3,10 +3,10 @@
 #include "io/signals.h"
 
 #include <math.h>
+#include <omp.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <time.h>
 
 #define RAISE_KEY "sobolab.raise_interrupt"
 
@@ -128,9 +128,7 @@ static int take(lua_State *L) {
 }
 
 static int now(lua_State *L) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  lua_pushnumber(L, (double)time.tv_sec + 1e-9 * (double)time.tv_nsec);
+  lua_pushnumber(L, omp_get_wtime());
   return 1;
 }
 

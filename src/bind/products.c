@@ -63,7 +63,7 @@ static int new_basis(lua_State *L) {
     type++;
   luaL_argcheck(L, type < BASIS_TYPE_COUNT, 1, "no such basis");
   const double *parameters = sl_check_numbers(L, 2, &count);
-  sl_box *box = sl_push_box(L, "basis");
+  sl_box *box = sl_push_box(L, SL_BASIS);
   sl_fill_box(L, box, sl_basis_new(BASIS_TYPES[type], count, parameters, &box->error));
   return 1;
 }
@@ -90,7 +90,7 @@ static int new_products(lua_State *L) {
   lua_settop(L, 7);
   const sl_inputs *inputs = sl_check_object(L, 1, SL_INPUTS);
   sl_terms terms = {.intercept = luaL_checknumber(L, 2)};
-  terms.bases = (const sl_basis **)sl_check_objects(L, 3, "basis", &terms.basis_count);
+  terms.bases = (const sl_basis **)sl_check_objects(L, 3, SL_BASIS, &terms.basis_count);
   terms.input_of_basis = check_positions(L, 4, terms.basis_count);
   terms.coefficients = sl_check_numbers(L, 5, &terms.term_count);
   terms.starts = check_positions(L, 6, terms.term_count + 1);

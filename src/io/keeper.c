@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <omp.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -45,12 +46,6 @@ bool sl_keeper_dismissed(void) {
   while (read(signals, &arrived, sizeof arrived) == sizeof arrived)
     dismissed |= arrived.ssi_signo != SIGCHLD && arrived.ssi_signo != SIGXFSZ;
   return dismissed;
-}
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 static ssize_t read_tail(int descriptor, sl_tail *tail) {
@@ -107,10 +102,10 @@ static void attend(sl_launch *launch, int pipes[PIPES][2], pid_t program) {
   sl_tail *const tails[] = {&launch->output, &launch->errors};
   struct pollfd polled[] = {
       {pipes[OUTPUT][0], POLLIN, 0}, {pipes[ERRORS][0], POLLIN, 0}, {signals, POLLIN, 0}};
-  double deadline = now() + launch->timeout;
+  double deadline = omp_get_wtime() + launch->timeout;
   bool warned = false;
   for (;;) {
-    const bool leaving = sl_keeper_dismissed(), late = now() >= deadline;
+    const bool leaving = sl_keeper_dismissed(), late = omp_get_wtime() >= deadline;
     if (has_ended(program) || (warned && late))
       return;
     if (!warned && (leaving || late)) {
@@ -118,9 +113,9 @@ static void attend(sl_launch *launch, int pipes[PIPES][2], pid_t program) {
       launch->timed_out = late;
       launch->cut_short = !late;
       warned = true;
-      deadline = now() + GRACE;
+      deadline = omp_get_wtime() + GRACE;
     }
-    poll(polled, 3, (int)ceil(1000 * fmin(fmax(deadline - now(), 0), 3600)));
+    poll(polled, 3, (int)ceil(1000 * fmin(fmax(deadline - omp_get_wtime(), 0), 3600)));
     for (int stream = OUTPUT; stream <= ERRORS; stream++)
       if (polled[stream].revents)
         read_tail(polled[stream].fd, tails[stream]);

@@ -18,7 +18,7 @@ local function run_lua(code, line)
 end
 
 local function run_shell(code, line)
-  local quoted = "'" .. code:gsub("'", "'\\''") .. "'"
+  local quoted = require("sobolab.shell_words").quote(code)
   if not os.execute("PATH=$PWD/bin:$PATH bash -e -c " .. quoted) then
     error(("%s:%d: the commands failed"):format(path, line), 0)
   end

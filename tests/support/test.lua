@@ -77,9 +77,7 @@ function t.raises(needle, body, ...)
   end
 end
 
-function t.quote(word)
-  return "'" .. tostring(word):gsub("'", "'\\''") .. "'"
-end
+t.quote = require("sobolab.shell_words").quote
 
 -- A path in a folder that is removed after the tests.
 function t.path(name)

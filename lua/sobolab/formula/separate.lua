@@ -1,6 +1,7 @@
 -- Recognising a formula that is written as a sum of products of one-input factors, for the exact
 -- engine. A product of two sums is never multiplied out, since its terms could cancel.
 local bind = require "sobolab.bind.formula"
+local products = require "sobolab.bind.products"
 local derive = require "sobolab.formula.derive"
 local emit = require "sobolab.formula.emit"
 local job = require "sobolab.job"
@@ -84,7 +85,7 @@ end
 ---@return userdata?
 return function(nodes, root, given)
   local terms = terms_of({ nodes = nodes, work = 0 }, root)
-  local factors, owners, position_of, coefficients, starts, uses = {}, {}, {}, {}, { 0 }, {}
+  local factors, owners, position_of, coefficients, starts, uses = {}, {}, {}, {}, { 1 }, {}
   for position, term in ipairs(terms or {}) do
     for _, factor in ipairs(term) do
       if not position_of[factor] then
@@ -92,15 +93,15 @@ return function(nodes, root, given)
         if not compiled then
           return nil
         end
-        position_of[factor] = #factors
-        factors[#factors + 1], owners[#owners + 1] = compiled, factor.input - 1
+        position_of[factor] = #factors + 1
+        factors[#factors + 1], owners[#owners + 1] = compiled, factor.input
       end
-      uses[#uses + 1] = position_of[factor]
+      uses[#uses + 1], uses[#uses + 2] = position_of[factor], 1
     end
     if term.coefficient - term.coefficient ~= 0 then
       return nil
     end
-    coefficients[position], starts[position + 1] = term.coefficient, #uses
+    coefficients[position], starts[position + 1] = term.coefficient, #uses // 2 + 1
   end
-  return terms and bind.products(given, factors, owners, coefficients, starts, uses) or nil
+  return terms and products.new(given, 0, factors, owners, coefficients, starts, uses) or nil
 end

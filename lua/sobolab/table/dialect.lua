@@ -6,7 +6,7 @@ local option = require "sobolab.table.option"
 
 local dialect = {}
 
----@class Record the cells of one row of a file, as a list
+---@class Cells the cells of one row of a file, as a list
 ---@field line integer
 ---@field last_line integer
 ---@field quoted? table<integer, true> by position
@@ -19,7 +19,7 @@ dialect.NUMBER = "[npca]"
 local SEPARATORS = { "\t", ";", ",", "|", " " }
 local PERCENT = ("%"):byte()
 
----@param record Record
+---@param record Cells
 ---@param pattern string
 ---@return integer cells whose kind matches
 function dialect.count(record, pattern)
@@ -27,7 +27,7 @@ function dialect.count(record, pattern)
 end
 
 ---Whether the record starts with a comment sign. A label such as "#12" before numbers is none.
----@param record Record
+---@param record Cells
 ---@param separator string
 ---@return boolean
 function dialect.is_comment(record, separator)
@@ -42,7 +42,7 @@ function dialect.is_comment(record, separator)
 end
 
 ---How many of the records have each string of kinds. Most rows share a few.
----@param records Record[]
+---@param records Cells[]
 ---@param first? integer where to start
 ---@return table<string, integer>
 function dialect.tally(records, first)
@@ -152,8 +152,8 @@ end
 ---@param source table
 ---@param separator? string the user's choice
 ---@return string separator a space stands for any run of spaces and tabs
----@return Record[] sample
----@return Record[] body those of the sample that look like rows
+---@return Cells[] sample
+---@return Cells[] body those of the sample that look like rows
 function dialect.separator(source, separator)
   local first = bind.sample(source, separator or "\t", 1, 1)[1]
   local stated = first and first.raw:match('^"?[Ss][Ee][Pp]=([,;|\t ])')
@@ -194,7 +194,7 @@ local function usual_mark(rows, separator, name)
 end
 
 ---Each column's decimal mark: the one that its own numbers show, or else the rest of the table's.
----@param rows Record[]
+---@param rows Cells[]
 ---@param width integer
 ---@param separator string
 ---@param name string the file's

@@ -8,7 +8,7 @@ local header = {}
 
 ---@class Shape what the rows of a sample have in common
 ---@field separator string
----@field body Record[]
+---@field body Cells[]
 ---@field width integer their cells
 ---@field filled integer up to the last that any row fills
 ---@field numeric boolean[] by column
@@ -32,7 +32,7 @@ function header.is_unit(cell)
 end
 
 ---How many of a record's cells in the columns of numbers have a kind that matches.
----@param record Record
+---@param record Cells
 ---@param shape Shape
 ---@param pattern string
 ---@return integer
@@ -140,9 +140,9 @@ end
 
 ---The best header among the records above the first plain row. Of equals, the first in the last
 ---run of lines wins; but between spaces any title can pass for names, so there the last does.
----@param above Record[]
+---@param above Cells[]
 ---@param shape Shape
----@return Record?
+---@return Cells?
 function header.choose(above, shape)
   local best, most = nil, 0
   for _, record in ipairs(above) do
@@ -202,7 +202,7 @@ function header.is_numeric(shape)
 end
 
 ---A distinct name for each column.
----@param record? Record the header
+---@param record? Cells the header
 ---@param width integer
 ---@param stem string names the columns of a table without one
 ---@return string[] names
