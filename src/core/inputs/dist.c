@@ -242,7 +242,8 @@ double sl_dist_upper_quantile(const sl_dist *law, double above) {
 
 void sl_dist_quantiles(const sl_dist *law, size_t count, double *values) {
   if (sl_family_is_uniform(law->family)) {
-    sl_vector_affine(count, law->low, law->high - law->low, values, values);
+    if (law->low != 0 || law->high != 1)
+      sl_vector_affine(count, law->low, law->high - law->low, values, values);
     return;
   }
   for (size_t i = 0; i < count; i++)

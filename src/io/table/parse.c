@@ -292,7 +292,7 @@ sl_parse *sl_parse_start(const sl_source *source, const sl_layout *layout, sl_er
   if (!parse)
     return NULL;
   sl_pool *pool = &parse->job.object.pool;
-  parse->job.seconds = 1e-8 * (double)source->offset;
+  parse->job.seconds = 2e-9 * (double)source->offset;
   parse->source = sl_pool_hold(pool, source);
   parse->layout = *layout;
   parse->layout.names = copy_strings(pool, layout->width, layout->names);
