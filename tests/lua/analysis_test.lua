@@ -153,3 +153,10 @@ t.test("first_order needs no surrogate, is unbiased, and its intervals cover", f
   t.near(sum, truth, 0.012)
   t.between(inside / (2 * tables), t.sanitized and 0.8 or 0.9, 1)
 end)
+
+t.test("misses along a curved jump are not taken for noise", function()
+  local ball = fn.formula("((x1 - 0.5)^2 + (x2 - 0.5)^2 < 0.12) + 0*x3")
+  local a, truth = analyze(ball:sample(t.sanitized and 100 or 400)), ball:truth()
+  t.near(a.total, truth.total, t.sanitized and 0.25 or 0.06)
+  t.between(truth.total[1], a.total_lo[1], a.total_hi[1])
+end)

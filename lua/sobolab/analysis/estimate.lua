@@ -49,8 +49,14 @@ local function balance(found, z)
   local self = { missed = missed, unexplained = missed + found.scatter }
   local not_noise = math.max(missed - (found.known_noise or 0), 0)
   self.variance = explained + self.unexplained
-  self.likely = math.min(found.instability, not_noise)
-  self.bounded = math.min(ERROR_BOUND * found.instability, not_noise + z * found.missed_error / 2)
+  -- Noise touches every row. Misses that gather in a few, as along a jump, are the fit's own.
+  local evenness = found.typical_miss / (found.missed + 1e-300) -- 1 for normal noise
+  local gathered = found.missed * clamp((0.6 - evenness) / 0.45, 0, 1)
+  self.likely = math.min(math.max(found.instability, gathered), not_noise)
+  self.bounded = math.min(
+    math.max(ERROR_BOUND * found.instability, 2 * gathered),
+    not_noise + z * found.missed_error / 2
+  )
   -- The poorer the fit, the less its stability says that the rest is noise; and residuals with
   -- longer tails than normal ones may hide more than they show.
   local hidden = z * math.max(found.missed_error - found.missed * math.sqrt(2 / found.units), 0)

@@ -42,6 +42,7 @@ local function add_residual_terms(found, outcome, guides, groups, held)
   fit = fit - fit:mean()
   r = r - r:mean() * (1 - 1 / math.sqrt(held.unit_count))
   found.missed, found.missed_error = mean_and_error(r * r)
+  found.typical_miss = (r:abs():median() / 0.6745) ^ 2 -- the variance of normal noise that size
   found.fit_variance = mean_and_error(fit * fit)
   found.correction = { variance = mean_and_error(2 * fit * r) }
   found.gain, found.gain_error =

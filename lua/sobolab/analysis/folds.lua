@@ -153,6 +153,19 @@ function Folds:fit(entrants, wanted)
   fit_missing(self, entrants, wanted, screened)
 end
 
+local known_indices = setmetatable({}, { __mode = "k" })
+
+---A fit's exact first and total indices, found once; nil if it has none that can be trusted.
+---@param fitted Model
+---@return Indices?
+function folds.exact_indices(fitted)
+  if known_indices[fitted] == nil then
+    local s = exact.applies(fitted) and exact.indices(fitted, { brief = true })
+    known_indices[fitted] = s and s.rounding <= exact.MOST_ROUNDING and s
+  end
+  return known_indices[fitted] or nil
+end
+
 ---A fit's outputs at rows that hold all the inputs, of which it may use only some.
 ---@param fitted Model
 ---@param names string[]

@@ -1,4 +1,5 @@
 -- Races surrogates on held-out rows, drops losers early, and blends those that finish.
+local array = require "sobolab.array"
 local blend = require("sobolab.bind.model").blend
 local entrants = require "sobolab.analysis.entrants"
 local folds = require "sobolab.analysis.folds"
@@ -140,6 +141,29 @@ local function vet_whole_fit(dealt, entrant)
   end
 end
 
+-- A spike too narrow for any row to meet still shows in a fit's exact variance. Such a fit gives
+-- way to the one with the median variance.
+local function replace_spiked_fits(dealt, entrant)
+  local fits, variances = dealt.fits[entrant], {}
+  for fold = folds.WHOLE, dealt.count do
+    local s = folds.exact_indices(fits[fold])
+    if not s then
+      return
+    end
+    variances[fold + 1] = s.variance
+  end
+  variances = array.check(variances, "variances")
+  local middle = variances:order()[#variances // 2]
+  local usual, sound = variances[middle], fits[middle - 1]
+  local missed = (dealt:residuals(entrant, dealt.count) ^ 2):mean()
+  local slack = 6 * (variances - usual):abs():median()
+    + missed
+    + 4 * math.sqrt(usual * missed / dealt.rows.unit_count)
+  for fold = folds.WHOLE, dealt.count do
+    fits[fold] = variances[fold + 1] > usual + slack and sound or fits[fold]
+  end
+end
+
 -- An entrant that remembers its fits, so that it may start from them on a similar output.
 local function heir(dealt, entrant)
   local fits = dealt.fits[entrant]
@@ -175,6 +199,7 @@ local function finish(dealt, members, residuals, results)
   )
   for _, member in ipairs(members) do
     vet_whole_fit(dealt, member.entrant)
+    replace_spiked_fits(dealt, member.entrant)
     member.entrant = heir(dealt, member.entrant)
     member.entrant.weight = member.weight
   end

@@ -45,8 +45,8 @@ end
 local function add_member(found, fits, weight, position_of, start)
   local shared = {}
   for fold = folds.WHOLE, #fits do
-    local s = exact.applies(fits[fold]) and exact.indices(fits[fold], { brief = true })
-    if not s or s.rounding > exact.MOST_ROUNDING then
+    local s = folds.exact_indices(fits[fold])
+    if not s then
       s, shared[fold] = sampled(fits[fold], FEW_POINTS, start), true
     end
     add_variances(found.folds[fold] or found.whole, s, weight, position_of)
@@ -105,12 +105,10 @@ function variances.add_rivals(found, outcome, groups)
   found.rivalry = new_variances(groups)
   for _, result in ipairs(outcome.first_heat) do
     local fitted = outcome.folds.fits[result.entrant][1]
-    local s = result.square < 30 * best
-      and exact.applies(fitted)
-      and exact.indices(fitted, { brief = true })
+    local s = result.square < 30 * best and folds.exact_indices(fitted)
     local theirs = new_variances(groups)
     local weight = not_noise ^ 2 * math.min(2 * best / result.square, 1)
-    if s and s.rounding <= exact.MOST_ROUNDING then
+    if s then
       add_variances(theirs, s, 1, position_of)
     end
     for _, kind in ipairs(theirs.variance > 0 and KINDS or {}) do
