@@ -52,6 +52,7 @@ t.test("demo shows the dashboard, and q leaves its result at the prompt", functi
   term:enter("result.n + 1000")
   term:expect("1050")
   term:enter("again = watch{fn = fn.g(), paused = true}")
+  term:expect("Convergence") -- first, since the summary above has a Q² too
   term:expect("Q²")
   term:keys("C-z")
   term:expect("[suspended]")
@@ -59,7 +60,7 @@ t.test("demo shows the dashboard, and q leaves its result at the prompt", functi
   term:keys("Enter")
   term:expect("Convergence")
   term:keys("q")
-  term:expect("fn.g()")
+  term:expect("fn = fn.g(), models")
   term:enter("#again.names + 1000")
   term:expect("1015")
   term:keys("C-d")
