@@ -180,7 +180,10 @@ function Terminal:expect(wanted, options)
   if not found or found == "ended" and not poll(shown, 3) then
     error(("the screen never showed %s:\n%s"):format(wanted, screen), 2)
   end
-  return screen
+  -- A capture can fall in the middle of a frame, so a later one that also matches is preferred.
+  local matched = screen
+  os.execute("sleep 0.02")
+  return shown() and screen or matched
 end
 
 ---Waits until the screen no longer holds `unwanted`.
@@ -199,9 +202,11 @@ end
 ---Waits for the program to end.
 ---@return integer status
 function Terminal:finish()
-  return poll(function()
+  local status = poll(function()
     return self:status()
   end, TIMEOUT) or error("the program did not end:\n" .. self:screen(), 2)
+  os.execute("sleep 0.1") -- tmux may still be reading the last output
+  return status
 end
 
 ---Whether the program, having ended, left the terminal as it found it.

@@ -155,7 +155,8 @@ t.test("everything that is run can be changed, and the last line repeats it", fu
   term:keys("x", "x")
   term:keys("q")
   t.equal(term:finish(), 0)
-  local summary, line = term:screen({ history = true }):match("(Finished[^\n]*)\n *(watch[^\n]*)")
+  local ending = "(Finished[^\n]*)\n *(watch[^\n]*)\n"
+  local summary, line = term:expect(matching(ending), { history = true }):match(ending)
   t.contains(line, 'fn.formula("x1 + b*x2*x3", {noise = 0.1, params = {b = 1}})')
   t.contains(line, '{{"mars", degree = 2, max_terms = 9}, "lowrank"}')
   t.contains(t.sobolab({ "-e", line }).stderr:gsub("Q2", "Q²"), summary)
@@ -187,7 +188,7 @@ t.test("300 inputs scroll, and the mouse selects, scrolls and enlarges", functio
   click(term, 50, 4, 65)
   term:expect("Effect of x4")
   term:keys("PageDown", "PageDown")
-  t.contains(term:expect("16-24 of 300"), "▸x24")
+  term:expect(matching "16%-24 of 300.*▸x24")
   click(term, 10, 5)
   term:expect_gone("Indices")
   click(term, term:screen():match("[^\n]*$"):gsub("↑↓", ".."):find("q quit"), 23)
