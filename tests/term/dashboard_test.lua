@@ -155,7 +155,7 @@ t.test("everything that is run can be changed, and the last line repeats it", fu
   term:keys("x", "x")
   term:keys("q")
   t.equal(term:finish(), 0)
-  local ending = "(Finished[^\n]*)\n *(watch[^\n]*)\n"
+  local ending = "(Finished[^\n]*)\n *(watch[^\n]*)"
   local summary, line = term:expect(matching(ending), { history = true }):match(ending)
   t.contains(line, 'fn.formula("x1 + b*x2*x3", {noise = 0.1, params = {b = 1}})')
   t.contains(line, '{{"mars", degree = 2, max_terms = 9}, "lowrank"}')
