@@ -1,17 +1,17 @@
 -- Captures the real dashboard in tmux, for the README:
 --   scripts/run scripts/capture.lua OUTPUT.svg [WIDTH HEIGHT [KEY ...]]
 -- The keys, by their tmux names, are pressed at the start. The plain text goes to standard output.
-local files = require "sobolab.files"
-local job = require "sobolab.job"
-local markup = require "sobolab.markup"
+local files = require "sobolab.base.files"
+local job = require "sobolab.base.job"
+local markup = require "sobolab.base.markup"
 local system = require "sobolab.bind.system"
-local text = require "sobolab.text"
+local text = require "sobolab.base.text"
 
 local path = arg[1] or error("usage: capture.lua OUTPUT.svg [WIDTH HEIGHT [KEY ...]]", 0)
 local columns, rows = tonumber(arg[2] or 80), tonumber(arg[3] or 24)
 local WIDTH, HEIGHT, MARGIN, INK, PAPER = 9, 18, 10, "#d8dee9", "#14171c"
 
-local quote = require("sobolab.shell_words").quote
+local quote = require("sobolab.base.shell_words").quote
 
 local socket = os.tmpname()
 local function tmux(command)

@@ -1,10 +1,10 @@
 -- Writes the Lua reference from the text that `help` shows:
 --   scripts/run scripts/reference.lua > docs/reference.md
-local catalogue = require "sobolab.help.catalogue"
-local help = require "sobolab.help"
+local catalogue = require "sobolab.ui.help.catalogue"
+local help = require "sobolab.ui.help"
 
 local function paragraph(words)
-  print("\n" .. table.concat(require("sobolab.text").wrap(words, 100), "\n"))
+  print("\n" .. table.concat(require("sobolab.base.text").wrap(words, 100), "\n"))
 end
 
 local function print_parts(heading, parts)

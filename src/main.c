@@ -55,7 +55,7 @@ static int run(lua_State *L) {
   luaL_openlibs(L);
   find_module_first(L, arguments[0]);
   load_module(L);
-  if (luaL_dostring(L, "return require('sobolab.cli').main"))
+  if (luaL_dostring(L, "return require('sobolab.ui.cli').main"))
     lua_error(L);
   lua_newtable(L);
   for (int i = 0; arguments[i]; i++) {

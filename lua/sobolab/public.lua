@@ -1,5 +1,5 @@
 -- What `require "sobolab"` returns: one name for each file or folder in api/.
-require("sobolab.environment").install()
-require "sobolab.array"
+require("sobolab.base.environment").install()
+require "sobolab.data.array"
 
-return require("sobolab.folder").open("sobolab.api")
+return require("sobolab.base.folder").open("sobolab.api")

@@ -2,8 +2,8 @@
 --   scripts/run scripts/bench/accuracy.lua [errors] [coverage] [noise]
 -- The first run scores the peers, which takes about an hour; their scores are kept.
 local bench = dofile((arg[0]:gsub("[^/]*$", "support.lua", 1)))
-local exact = require "sobolab.exact"
-local training = require "sobolab.training"
+local exact = require "sobolab.measures.exact"
+local training = require "sobolab.data.training"
 
 local folder = os.getenv("SOBOLAB_ACCURACY") or bench.path("accuracy")
 bench.python("accuracy.py", "tables", folder)

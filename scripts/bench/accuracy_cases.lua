@@ -1,6 +1,6 @@
 -- Reads the tables and the peers' scores that peers/accuracy.py leaves in a folder.
 local system = require "sobolab.bind.system"
-local tables = require "sobolab.table"
+local tables = require "sobolab.data.table"
 
 local cases = {}
 

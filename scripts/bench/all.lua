@@ -3,7 +3,7 @@
 --   scripts/run scripts/bench/all.lua [board] [analysis] [NAME of another benchmark...]
 local bench = dofile((arg[0]:gsub("[^/]*$", "support.lua", 1)))
 local system = require "sobolab.bind.system"
-local text = require "sobolab.text"
+local text = require "sobolab.base.text"
 
 local executable, path = bench.quote(system.root .. "/sobolab"), bench.path("board.csv")
 

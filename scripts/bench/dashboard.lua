@@ -2,7 +2,7 @@
 -- use of the CPU at rest and its memory.
 --   scripts/run scripts/bench/dashboard.lua [SECONDS of the memory run: 30; 600 in full]
 local bench = dofile((arg[0]:gsub("[^/]*$", "support.lua", 1)))
-local job = require "sobolab.job"
+local job = require "sobolab.base.job"
 local system = require "sobolab.bind.system"
 
 local MEMORY_SECONDS = tonumber(arg[1] or 30)

@@ -1,8 +1,8 @@
 -- The sampling estimators beside SciPy and SALib. Name parts to run only those:
 --   scripts/run scripts/bench/estimators.lua [speed] [accuracy] [agreement] [points]
 local bench = dofile((arg[0]:gsub("[^/]*$", "support.lua", 1)))
-local files = require "sobolab.files"
-local json = require "sobolab.json"
+local files = require "sobolab.base.files"
+local json = require "sobolab.base.json"
 local system = require "sobolab.bind.system"
 
 local function python(...)
@@ -164,7 +164,7 @@ function parts.points()
   local rows = { { "dimensions", "points", "measure", "ours", "SciPy", "ratio" } }
   for _, case in ipairs { { 8, 1024, 200 }, { 3000, 256, 40 } } do
     local dimensions, n, seeds = table.unpack(case)
-    local cube, path = require("sobolab.inputs").numbered(dimensions), bench.path("points.bin")
+    local cube, path = require("sobolab.data.inputs").numbered(dimensions), bench.path("points.bin")
     files.write(path, function(write)
       for seed = 1, seeds do
         for _, column in ipairs(sample(cube, n, { seed = seed }).columns) do

@@ -4,7 +4,7 @@
 -- busy machine, add --threads 1 and read the CPU column. Both clocks tick every 10 ms.
 local bench = dofile((arg[0]:gsub("[^/]*$", "support.lua", 1)))
 local events = require "sobolab.bind.events"
-local failure = require "sobolab.failure"
+local failure = require "sobolab.base.failure"
 
 local pattern, horizon, trials = arg[1] or "", tonumber(arg[2]) or 1, tonumber(arg[3]) or 3
 local TARGET = 200 -- milliseconds
@@ -97,7 +97,7 @@ local function cases(size)
     end
     table.insert(list, { "sobol, " .. method, estimate })
   end
-  for _, name in ipairs(require("sobolab.surrogate").names) do
+  for _, name in ipairs(require("sobolab.models.surrogate").names) do
     local function fit_and_measure()
       sobol(fit[name](runs))
     end

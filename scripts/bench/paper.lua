@@ -1,6 +1,6 @@
 -- Times `sobolab paper` at its default sizes, and Figure 4.2 beside the same loop over R's earth.
 local bench = dofile((arg[0]:gsub("[^/]*$", "support.lua", 1)))
-local job = require "sobolab.job"
+local job = require "sobolab.base.job"
 local system = require "sobolab.bind.system"
 
 local FULL_CASES = 20000 -- a function: 100 sizes from 50 to 5,000, 200 times each

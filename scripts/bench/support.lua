@@ -1,12 +1,12 @@
 -- What the benchmarks share: timing, peers, scratch files and the table of results. Load it with
 --   local bench = dofile((arg[0]:gsub("[^/]*$", "support.lua", 1)))
-local job = require "sobolab.job"
+local job = require "sobolab.base.job"
 local system = require "sobolab.bind.system"
-local text = require "sobolab.text"
+local text = require "sobolab.base.text"
 
 local bench = { now = job.now, folder = system.root .. "/scripts/bench" }
 
-bench.quote = require("sobolab.shell_words").quote
+bench.quote = require("sobolab.base.shell_words").quote
 
 ---Runs a shell command, which must succeed.
 ---@param command string

@@ -1,8 +1,8 @@
 -- Prints the bash completion: completion.bash, and what it asks about the commands' own tables.
-local arguments = require "sobolab.arguments"
-local folder = require "sobolab.folder"
+local arguments = require "sobolab.base.arguments"
+local folder = require "sobolab.base.folder"
 
-local commands = folder.open("sobolab.commands")
+local commands = folder.open("sobolab.ui.commands")
 local names = getmetatable(commands).names
 
 local PATHS = { FILE = "@file", TABLE = "@file", DIR = "@folder" }

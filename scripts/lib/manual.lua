@@ -1,9 +1,9 @@
 -- Prints the manual page, from the commands' own tables.
-local arguments = require "sobolab.arguments"
-local folder = require "sobolab.folder"
+local arguments = require "sobolab.base.arguments"
+local folder = require "sobolab.base.folder"
 local system = require "sobolab.bind.system"
 
-local commands = folder.open("sobolab.commands")
+local commands = folder.open("sobolab.ui.commands")
 local names = getmetatable(commands).names
 
 local ESCAPES = { ["\\"] = "\\e", ["-"] = "\\-", ["'"] = "\\(aq", ['"'] = "\\(dq" }

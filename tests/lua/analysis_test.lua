@@ -1,5 +1,5 @@
 -- The analysis of one output, against functions whose indices are known.
-local job = require "sobolab.job"
+local job = require "sobolab.base.job"
 local t = require "support.test"
 
 local function said(a)

@@ -1,5 +1,5 @@
 -- sobolab analyze, on the tables and in the situations that users bring.
-local json = require "sobolab.json"
+local json = require "sobolab.base.json"
 local t = require "support.test"
 local terminal = require "support.terminal"
 

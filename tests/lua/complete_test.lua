@@ -1,5 +1,5 @@
 -- What Tab offers.
-local complete = require "sobolab.prompt.complete"
+local complete = require "sobolab.ui.prompt.complete"
 local t = require "support.test"
 
 local function offered(code)

@@ -1,12 +1,12 @@
 -- Dependent inputs: finding them, and the indices under their joint distribution.
-local json = require "sobolab.json"
+local json = require "sobolab.base.json"
 local normals = require "support.tied_normals"
-local numbered = require("sobolab.inputs").numbered
-local rows_of = require "sobolab.analysis.rows"
+local numbered = require("sobolab.data.inputs").numbered
+local rows_of = require "sobolab.analysis.interpret.rows"
 local t = require "support.test"
-local tables = require "sobolab.table"
-local ties = require "sobolab.analysis.ties"
-local training = require "sobolab.training"
+local tables = require "sobolab.data.table"
+local ties = require "sobolab.analysis.interpret.dependence"
+local training = require "sobolab.data.training"
 
 local KINDS = { "first", "total", "shapley" }
 local PAIRED = { { 1, 0.7, 0 }, { 0.7, 1, 0 }, { 0, 0, 1 } }

@@ -1,5 +1,5 @@
-local job = require "sobolab.job"
-local numbered = require("sobolab.inputs").numbered
+local job = require "sobolab.base.job"
+local numbered = require("sobolab.data.inputs").numbered
 local t = require "support.test"
 
 local function is_stratified(values)

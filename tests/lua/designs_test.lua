@@ -1,4 +1,4 @@
-local json = require "sobolab.json"
+local json = require "sobolab.base.json"
 local t = require "support.test"
 
 local given = inputs {

@@ -1,7 +1,7 @@
-local job = require "sobolab.job"
+local job = require "sobolab.base.job"
 local t = require "support.test"
 
-local ESTIMATORS = { table.unpack(require("sobolab.pick_freeze").methods, 2) }
+local ESTIMATORS = { table.unpack(require("sobolab.measures.pick_freeze").methods, 2) }
 local DESIGNS = { "random", "sobol" }
 local ishigami = fn.ishigami()
 
@@ -221,7 +221,7 @@ t.test("an interrupt inside a Lua model leaves the result so far", function()
   for _, analyse in ipairs { sobol, morris } do
     local watched = false
     local f = in_lua(ishigami, function(y)
-      return watched and require("sobolab.failure").interrupt(2) or y
+      return watched and require("sobolab.base.failure").interrupt(2) or y
     end)
     local _, caught = pcall(analyse, f, {
       on_step = function()

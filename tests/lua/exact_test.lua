@@ -1,5 +1,5 @@
 -- The exact engine against the ANOVA decomposition of a full grid, worked out by brute force.
-local exact = require "sobolab.exact"
+local exact = require "sobolab.measures.exact"
 local t = require "support.test"
 
 local SIDE, WIDTH = 7, 4

@@ -1,5 +1,5 @@
 -- experiment{...}, and sobolab paper as a command.
-local json = require "sobolab.json"
+local json = require "sobolab.base.json"
 local t = require "support.test"
 
 local PLAN = {
@@ -26,7 +26,7 @@ t.test("--set overrides --full, which overrides the quick settings", function()
 end)
 
 t.test("settings print as --set takes them", function()
-  local choices = require "sobolab.experiment.choices"
+  local choices = require "sobolab.ui.experiment.choices"
   for _, written in ipairs { "n=1,2,3", "n=50,500:5000:500", "n=0.1:2:0.1,7", "n=9:0:-3" } do
     t.equal(choices.describe(choices.parse({ written }, { PLAN })), written)
   end

@@ -1,6 +1,6 @@
 local axis = require "sobolab.figure.axis"
 local t = require "support.test"
-local text = require "sobolab.text"
+local text = require "sobolab.base.text"
 
 local function lines_of(drawn, width, height, glyphs)
   local lines, options = {}, { width = width, height = height, glyphs = glyphs or "ascii" }

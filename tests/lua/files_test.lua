@@ -1,5 +1,5 @@
-local files = require "sobolab.files"
-local json = require "sobolab.json"
+local files = require "sobolab.base.files"
+local json = require "sobolab.base.json"
 local t = require "support.test"
 
 t.test("JSON keeps its keys in order and its numbers exact", function()

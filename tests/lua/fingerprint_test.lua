@@ -1,5 +1,5 @@
 -- A study's fingerprint must change with all that can change a result, and with little else.
-local fingerprint = require "sobolab.study.fingerprint"
+local fingerprint = require "sobolab.run.study.fingerprint"
 local t = require "support.test"
 
 local function of(code)
@@ -39,7 +39,7 @@ local CHANGES = {
   "local d = fn.g():sample(20, {seed = V}) return function() return d end",
   "local s = sobol(fn.ishigami{a = V}).first return function() return s end",
 }
-for _, name in ipairs(require("sobolab.surrogate").names) do
+for _, name in ipairs(require("sobolab.models.surrogate").names) do
   local code = "local m = fit.%s(fn.ishigami():sample(40, {seed = V}), {seed = 1}) "
     .. "return function() return m end"
   CHANGES[#CHANGES + 1] = code:format(name)
@@ -48,7 +48,7 @@ end
 t.test(
   "what can change a result changes the fingerprint, which repeats in another process",
   function()
-    local here, script = {}, { "local of = require('sobolab.study.fingerprint').of" }
+    local here, script = {}, { "local of = require('sobolab.run.study.fingerprint').of" }
     for position, code in ipairs(CHANGES) do
       local first, second = code:gsub("V", "1"), code:gsub("V", "2")
       here[position] = of(first)

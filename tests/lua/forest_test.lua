@@ -1,8 +1,8 @@
-local job = require "sobolab.job"
-local kind = require "sobolab.surrogates.forest"
+local job = require "sobolab.base.job"
+local kind = require "sobolab.models.surrogates.forest"
 local t = require "support.test"
 local threads = require("sobolab.bind.job").threads
-local training = require "sobolab.training"
+local training = require "sobolab.data.training"
 
 local function categories(count)
   local names = {}
@@ -212,7 +212,7 @@ t.test("an export comes back whole, and a damaged one is refused or sound", func
   local m, rows = fit.forest(mixed:sample(60), { trees = 3 }), mixed:sample(50)
   local function revived(flat)
     local handle = kind.import(flat, m.inputs)
-    return require("sobolab.model").new { kind = "forest", inputs = m.inputs, handle = handle }
+    return require("sobolab.models.model").new { kind = "forest", inputs = m.inputs, handle = handle }
   end
   t.equal(revived(kind.export(m)):predict(rows):list(), m:predict(rows):list())
   local refused, values = 0, { 0, 1, 2, 3, 4, 6, -1, 0.5, 99, 1e30, 0 / 0 }

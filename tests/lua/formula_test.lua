@@ -1,6 +1,6 @@
-local exact = require "sobolab.exact"
+local exact = require "sobolab.measures.exact"
 local gradient = require "sobolab.bind.gradient"
-local job = require "sobolab.job"
+local job = require "sobolab.base.job"
 local t = require "support.test"
 
 local function value(source, ...)

@@ -1,7 +1,7 @@
 -- Every public name has help, and every example in it runs.
-local catalogue = require "sobolab.help.catalogue"
+local catalogue = require "sobolab.ui.help.catalogue"
 local examples = require "support.examples"
-local help = require "sobolab.help"
+local help = require "sobolab.ui.help"
 local public = require "sobolab"
 local t = require "support.test"
 
@@ -23,7 +23,7 @@ t.test("every public name has a summary and an example", function()
 end)
 
 t.test("every method of a class that users meet has them too", function()
-  local comments, missing = require "sobolab.help.comments", {}
+  local comments, missing = require "sobolab.ui.help.comments", {}
   for _, class in ipairs(catalogue.classes()) do
     local public_class = catalogue.members(class.name)[1]
     for _, comment in ipairs(public_class and comments.read(class.path) or {}) do

@@ -1,10 +1,10 @@
 -- `make install` into a scratch folder: the copy, its manual page and its completion.
-local arguments = require "sobolab.arguments"
-local folder = require "sobolab.folder"
+local arguments = require "sobolab.base.arguments"
+local folder = require "sobolab.base.folder"
 local system = require "sobolab.bind.system"
 local t = require "support.test"
 
-local commands = folder.open("sobolab.commands")
+local commands = folder.open("sobolab.ui.commands")
 local stage = t.path("a stage")
 local prefix = stage .. "/opt/lab"
 

@@ -1,6 +1,6 @@
-local lesson = require "sobolab.lesson"
+local lesson = require "sobolab.ui.lesson"
 local t = require "support.test"
-local text = require "sobolab.text"
+local text = require "sobolab.base.text"
 
 t.test("off a terminal, lessons are listed and printed", function()
   t.contains(t.sobolab({ "learn" }).stdout, "4  mars")

@@ -11,7 +11,7 @@ local function with_output(d, y)
   for position, name in ipairs(d.inputs.names) do
     columns[position] = d:column(name)
   end
-  return require("sobolab.training").new(d.inputs, columns, y)
+  return require("sobolab.data.training").new(d.inputs, columns, y)
 end
 
 t.test("one product of splines finds kinks that lie between its knots", function()
@@ -44,7 +44,7 @@ t.test("a spline's slope is that of its values", function()
     local m = fit.lowrank(f:sample(300), { scale = scale })
     local x = f.inputs:sample(4096, { design = "sobol" })
     local slope = (m(x.x1, x.x2 + 1e-7) - m(x.x1, x.x2)) / 1e-7
-    local found = require("sobolab.exact").derivatives(m)
+    local found = require("sobolab.measures.exact").derivatives(m)
     t.near(found.squared_slopes[2] / (slope ^ 2):mean(), 1, 1e-3, scale)
     t.near(found.squared_slopes[2], (math.exp(2) - 1) / 2 * (4.5 + 0.375 * math.sin(6) * 2), 0.15)
   end

@@ -1,5 +1,5 @@
-local job = require "sobolab.job"
-local model = require "sobolab.model"
+local job = require "sobolab.base.job"
+local model = require "sobolab.models.model"
 local t = require "support.test"
 
 local given = inputs { { "wood", dist.choice { "oak", "ash" } }, { "x", dist.uniform(0, 1) } }

@@ -1,13 +1,13 @@
 local bind = require "sobolab.bind.mars"
-local exact = require "sobolab.exact"
-local job = require "sobolab.job"
-local surrogate = require "sobolab.surrogate"
+local exact = require "sobolab.measures.exact"
+local job = require "sobolab.base.job"
+local surrogate = require "sobolab.models.surrogate"
 local t = require "support.test"
-local tables = require "sobolab.table"
-local training = require "sobolab.training"
+local tables = require "sobolab.data.table"
+local training = require "sobolab.data.training"
 
 local function alike(count, law)
-  return require("sobolab.inputs").numbered(count, law)
+  return require("sobolab.data.inputs").numbered(count, law)
 end
 
 -- Runs of `f`, a Lua function of one value an input. `own` forgets the distributions.

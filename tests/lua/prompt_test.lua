@@ -1,6 +1,6 @@
 -- The prompt on piped input, how it reads what is typed, and how values print.
-local pretty = require "sobolab.pretty"
-local source = require "sobolab.prompt.source"
+local pretty = require "sobolab.base.pretty"
+local source = require "sobolab.ui.prompt.source"
 local t = require "support.test"
 
 local function piped(...)

@@ -1,7 +1,7 @@
-local json = require "sobolab.json"
-local recognise = require "sobolab.recognise"
+local json = require "sobolab.base.json"
+local recognise = require "sobolab.data.recognise"
 local t = require "support.test"
-local tables = require "sobolab.table"
+local tables = require "sobolab.data.table"
 
 local function table_of(x, y)
   local names, columns = {}, {}
@@ -14,7 +14,7 @@ local function table_of(x, y)
 end
 
 local function uniform(count, groups)
-  return require("sobolab.inputs").numbered(count):grouped(groups or {})
+  return require("sobolab.data.inputs").numbered(count):grouped(groups or {})
 end
 
 -- The order of R's packages, for rows in SALib's.
@@ -215,7 +215,7 @@ t.test("a table's trajectories give what the model's do", function()
 
   f = fn.ishigami()
   local plan = { seed = 3, skip = 0, step = 0.1 }
-  local x = require("sobolab.morris").rows(f.inputs, f.inputs.groups, 100, plan)
+  local x = require("sobolab.measures.morris").rows(f.inputs, f.inputs.groups, 100, plan)
   own = morris(f, { seed = 3 })
   t.near(morris(table_of(x, f:predict(x))).mu_star, own.mu_star, 0.03 * own.mu_star.x2)
 end)

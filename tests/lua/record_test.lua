@@ -1,5 +1,5 @@
 -- The append-only record.
-local record = require "sobolab.record"
+local record = require "sobolab.run.record"
 local t = require "support.test"
 
 local function entries(path, options)
@@ -57,7 +57,7 @@ end)
 t.test("several processes append at once", function()
   local path = t.path("shared.jsonl")
   local code = [[
-    local shared = require("sobolab.record").open(%q, "trial", {about = "this"})
+    local shared = require("sobolab.run.record").open(%q, "trial", {about = "this"})
     for n = 1, 300 do shared:append{n = n, padding = ("x"):rep(n * 30)} end]]
   local command = t.command { "-e", code:format(path) }
   t.equal(t.shell((command .. " & "):rep(3) .. "wait").stderr, "")

@@ -1,7 +1,7 @@
-local analysis = require "sobolab.analysis"
-local report = require "sobolab.report"
+local analysis = require "sobolab.analysis.stages"
+local report = require "sobolab.result.report"
 local t = require "support.test"
-local training = require "sobolab.training"
+local training = require "sobolab.data.training"
 
 local NAME = '<img src="x" id="a">&'
 

@@ -1,5 +1,5 @@
 -- Odd but legal tables, through every surrogate and through analyze.
-local surrogate = require "sobolab.surrogate"
+local surrogate = require "sobolab.models.surrogate"
 local t = require "support.test"
 
 local ROWS = 60

@@ -62,7 +62,7 @@ t.test("a sample larger than the machine's memory is refused at once", function(
 end)
 
 t.test("a long value is written in blocks that join into the same JSON", function()
-  local json, blocks = require "sobolab.json", {}
+  local json, blocks = require "sobolab.base.json", {}
   local long = linspace(0, 1, 9000)
   local value = json.object({ "b", "none", "a" }, {
     a = { { long, {} }, { words = { "x", "y" }, list = long:list() }, array {} },

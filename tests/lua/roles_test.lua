@@ -1,5 +1,5 @@
-local lists = require "sobolab.lists"
-local roles = require "sobolab.table.roles"
+local lists = require "sobolab.base.lists"
+local roles = require "sobolab.analysis.interpret.roles"
 local t = require "support.test"
 
 local function draws(n, law)

@@ -1,6 +1,6 @@
 -- sobolab run and fn.command, with real programs.
-local outputs = require "sobolab.runner.outputs"
-local shell_words = require "sobolab.shell_words"
+local outputs = require "sobolab.run.simulator.outputs"
+local shell_words = require "sobolab.base.shell_words"
 local t = require "support.test"
 local workplace = require "support.workplace"
 
@@ -23,7 +23,7 @@ t.test("the table is the design with its outputs, and the run ends with its anal
   t.equal(runs.names, { "a", "b", "y" })
   t.near(runs.a, sample(data.inputs(work.folder .. "/inputs.txt"), 32, { seed = 1 }).a, 0)
   t.near(runs.y, runs.a + 2 * runs.b ^ 2, 1e-15)
-  local found = require("sobolab.json").decode(result.stdout).outputs[1]
+  local found = require("sobolab.base.json").decode(result.stdout).outputs[1]
   t.near(found.inputs[1].first, (1 / 12) / (1 / 12 + 16 / 45), 0.01)
   local again = result.stderr:match("again: sobolab ([^\n]*)")
   t.equal(work:shell(t.command { "--format=json" } .. " " .. again).stdout, result.stdout)

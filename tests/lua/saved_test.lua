@@ -1,10 +1,10 @@
-local exact = require "sobolab.exact"
-local indices = require "sobolab.indices"
-local json = require "sobolab.json"
-local model = require "sobolab.model"
-local named = require "sobolab.named"
-local saved = require "sobolab.saved"
-local surrogate = require "sobolab.surrogate"
+local exact = require "sobolab.measures.exact"
+local indices = require "sobolab.measures.result"
+local json = require "sobolab.base.json"
+local model = require "sobolab.models.model"
+local named = require "sobolab.data.named"
+local saved = require "sobolab.models.saved"
+local surrogate = require "sobolab.models.surrogate"
 local t = require "support.test"
 
 local FIXTURES = debug.getinfo(1, "S").source:match("^@(.*)/lua/") .. "/fixtures/saved/"
@@ -83,7 +83,7 @@ t.test("blends, an additive part and correlated inputs are saved", function()
     t.equal(reloaded(m):predict(d):list(), m:predict(d):list())
   end
   t.equal(reloaded(blend).parts[1]:formula(), parts[1]:formula())
-  local tied = require("sobolab.inputs").new(
+  local tied = require("sobolab.data.inputs").new(
     { "load", "gap" },
     { dist.gamma(2, 3), dist.triangular(0, 1, 9) },
     { correlation = { { 1, 0.4 }, { 0.4, 1 } } }

@@ -1,4 +1,4 @@
-local job = require "sobolab.job"
+local job = require "sobolab.base.job"
 local t = require "support.test"
 
 t.test("Morris effects of a linear function are its slopes times the ranges", function()

@@ -1,9 +1,9 @@
 -- What fit.gp and fit.chaos have in common.
-local exact = require "sobolab.exact"
-local job = require "sobolab.job"
-local surrogate = require "sobolab.surrogate"
+local exact = require "sobolab.measures.exact"
+local job = require "sobolab.base.job"
+local surrogate = require "sobolab.models.surrogate"
 local t = require "support.test"
-local training = require "sobolab.training"
+local training = require "sobolab.data.training"
 
 local function define(given, eval)
   return fn.define { inputs = inputs(given), eval = eval }

@@ -1,6 +1,6 @@
-local code = require "sobolab.dashboard.code"
-local session = require "sobolab.dashboard.session"
-local settings = require "sobolab.dashboard.settings"
+local code = require "sobolab.ui.dashboard.code"
+local session = require "sobolab.ui.dashboard.session"
+local settings = require "sobolab.ui.dashboard.settings"
 local t = require "support.test"
 
 local function run(chosen)
@@ -45,7 +45,7 @@ end)
 t.test("a table's last step is its ordinary analysis", function()
   local runs = fn.ishigami():sample(100)
   local chosen = settings.of_table(runs, { models = { "mars" }, steps = 2, seed = 3 })
-  local whole = require("sobolab.analysis").run(chosen.data, { model = "mars", seed = 3 })
+  local whole = require("sobolab.analysis.stages").run(chosen.data, { model = "mars", seed = 3 })
   t.near(run(chosen):outcome().indices.total_hi, whole.total_hi, 0)
 end)
 

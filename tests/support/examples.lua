@@ -1,5 +1,5 @@
 -- Running the examples of the help and of the manual.
-local source = require "sobolab.prompt.source"
+local source = require "sobolab.ui.prompt.source"
 local t = require "support.test"
 local terminal = require "support.terminal"
 

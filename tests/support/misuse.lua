@@ -4,10 +4,10 @@
 -- It catches the call in each help example, then replaces one argument, option or entry at a time,
 -- in a seeded order, until all are tried or that function has had SECONDS of CPU.
 package.path = arg[0]:gsub("support/misuse%.lua$", "?.lua;") .. package.path
-local catalogue = require "sobolab.help.catalogue"
+local catalogue = require "sobolab.ui.help.catalogue"
 local examples = require "support.examples"
-local failure = require "sobolab.failure"
-local job = require "sobolab.job"
+local failure = require "sobolab.base.failure"
+local job = require "sobolab.base.job"
 
 local budget, pattern = tonumber(arg[1]), arg[2] or ""
 local PATIENCE = os.getenv("SOBOLAB_TEST_SANITIZED") and 20 or 4 -- seconds of CPU for one call

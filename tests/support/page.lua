@@ -1,5 +1,5 @@
 -- Runs the ```lua and ```sh blocks of a page, in order:  sobolab tests/support/page.lua PAGE.md
-local source = require "sobolab.prompt.source"
+local source = require "sobolab.ui.prompt.source"
 
 local assert, error, ipairs, load = assert, error, ipairs, load -- an example may reuse these names
 
@@ -18,7 +18,7 @@ local function run_lua(code, line)
 end
 
 local function run_shell(code, line)
-  local quoted = require("sobolab.shell_words").quote(code)
+  local quoted = require("sobolab.base.shell_words").quote(code)
   if not os.execute("PATH=$PWD/bin:$PATH bash -e -c " .. quoted) then
     error(("%s:%d: the commands failed"):format(path, line), 0)
   end

@@ -34,7 +34,7 @@ local cases = {
   { "cells", function() return plot.scatter(runs, { x = "x1" }):render { width = 60 } end },
   { "figures", function() return #saved(plot.bar { a = 1, b = 2 }, "bars.png") end },
 }
-for _, name in ipairs(require("sobolab.surrogate").names) do
+for _, name in ipairs(require("sobolab.models.surrogate").names) do
   local options = { seed = 1, trees = name == "forest" and 5 or nil }
   local function fit_and_reload()
     local text = saved(fit[name](runs, options), "model.json")

@@ -77,7 +77,7 @@ function t.raises(needle, body, ...)
   end
 end
 
-t.quote = require("sobolab.shell_words").quote
+t.quote = require("sobolab.base.shell_words").quote
 
 -- A path in a folder that is removed after the tests.
 function t.path(name)

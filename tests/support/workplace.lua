@@ -1,5 +1,5 @@
 -- A scratch folder with an inputs file and a simulator, for the tests of `sobolab run`.
-local job = require "sobolab.job"
+local job = require "sobolab.base.job"
 local t = require "support.test"
 
 local Workplace = {}

@@ -229,7 +229,7 @@ t.test("without colour or Unicode it is plain, and names stay text", function()
   t.contains(screen, "Effect of 幅の寸法")
   t.contains(screen, "\\x1b[31m")
   for line in screen:gmatch("\n(│[^\n]*)") do
-    t.equal(require("sobolab.text").width(line), 80, line)
+    t.equal(require("sobolab.base.text").width(line), 80, line)
   end
   assert(not term:screen({ colours = true }):find("%[[34]8;5"))
   local ascii <close> = script(code, { env = { LC_ALL = "C", TERM = "vt100" } })

@@ -12,7 +12,7 @@ t.test("Ctrl-C ends a script with status 130", function()
 end)
 
 t.test("a script reads the terminal across Ctrl-Z and a resize", function()
-  local code = "print('ready'); print(io.read():upper(), require('sobolab.text').terminal_width(1))"
+  local code = "print('ready'); print(io.read():upper(), require('sobolab.base.text').terminal_width(1))"
   local term <close> = terminal.start { "-e", code, width = 60, height = 10 }
   term:expect("ready")
   term:keys("C-z")
@@ -24,7 +24,7 @@ t.test("a script reads the terminal across Ctrl-Z and a resize", function()
 end)
 
 local WORK = [[
-  local job = require "sobolab.job"
+  local job = require "sobolab.base.job"
   local stage <close> = job.stage("counting")
   local function work_until_enter()
     repeat

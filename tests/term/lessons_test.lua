@@ -1,6 +1,6 @@
 -- Every step of every lesson, turned by its keys in a terminal of 80 by 24.
 local claims = require "support.lessons"
-local lesson = require "sobolab.lesson"
+local lesson = require "sobolab.ui.lesson"
 local t = require "support.test"
 local terminal = require "support.terminal"
 

@@ -1,11 +1,11 @@
-local check = require "sobolab.check"
-local gather = require "sobolab.results.gather"
-local lists = require "sobolab.lists"
-local maps = require "sobolab.maps"
-local reader = require "sobolab.table.reader"
-local results = require "sobolab.results"
-local roles = require "sobolab.table.roles"
-local tables = require "sobolab.table"
+local check = require "sobolab.base.check"
+local gather = require "sobolab.analysis.analyze"
+local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
+local reader = require "sobolab.data.table.reader"
+local results = require "sobolab.result.set"
+local roles = require "sobolab.analysis.interpret.roles"
+local tables = require "sobolab.data.table"
 
 local checkers = {}
 for _, part in ipairs { gather.options, tables.role_options } do

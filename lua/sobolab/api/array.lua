@@ -1,4 +1,4 @@
-local array = require "sobolab.array"
+local array = require "sobolab.data.array"
 
 ---Makes an array from a list of numbers, or of strings for categories.
 ---@param values (number|string)[]

@@ -1,7 +1,7 @@
-local check = require "sobolab.check"
-local derivatives = require "sobolab.derivatives"
-local failure = require "sobolab.failure"
-local model = require "sobolab.model"
+local check = require "sobolab.base.check"
+local derivatives = require "sobolab.measures.derivatives"
+local failure = require "sobolab.base.failure"
+local model = require "sobolab.models.model"
 
 local checkers =
   { n = check.integer(1, 1 << 31), step = check.number(1e-12, 0.5), seed = check.seed }

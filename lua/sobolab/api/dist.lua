@@ -1,8 +1,8 @@
 -- Distributions for inputs.
-local array = require "sobolab.array"
-local check = require "sobolab.check"
-local distribution = require "sobolab.distribution"
-local failure = require "sobolab.failure"
+local array = require "sobolab.data.array"
+local check = require "sobolab.base.check"
+local distribution = require "sobolab.data.distribution"
+local failure = require "sobolab.base.failure"
 
 local dist = {}
 

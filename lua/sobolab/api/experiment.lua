@@ -1,10 +1,10 @@
-local arguments = require "sobolab.arguments"
-local check = require "sobolab.check"
-local choices = require "sobolab.experiment.choices"
-local experiment = require "sobolab.experiment"
-local failure = require "sobolab.failure"
-local files = require "sobolab.files"
-local settings = require "sobolab.settings"
+local arguments = require "sobolab.base.arguments"
+local check = require "sobolab.base.check"
+local choices = require "sobolab.ui.experiment.choices"
+local experiment = require "sobolab.ui.experiment"
+local failure = require "sobolab.base.failure"
+local files = require "sobolab.base.files"
+local settings = require "sobolab.base.settings"
 
 local plan_checkers = {
   name = check.that(function(name)

@@ -1,10 +1,10 @@
-local check = require "sobolab.check"
-local clamp = require "sobolab.clamp"
+local check = require "sobolab.base.check"
+local clamp = require "sobolab.base.clamp"
 local dist = require "sobolab.api.dist"
-local indices = require "sobolab.indices"
-local job = require "sobolab.job"
-local rows_of = require "sobolab.analysis.rows"
-local training = require "sobolab.training"
+local indices = require "sobolab.measures.result"
+local job = require "sobolab.base.job"
+local rows_of = require "sobolab.analysis.interpret.rows"
+local training = require "sobolab.data.training"
 local units = require "sobolab.bind.units"
 
 ---First-order indices straight from the rows, with no surrogate: the output is smoothed against

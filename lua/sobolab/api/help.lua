@@ -4,5 +4,5 @@
 ---@usage help(dist.normal)
 ---@usage help "Model"
 return function(subject)
-  print(require("sobolab.help").about(subject))
+  print(require("sobolab.ui.help").about(subject))
 end

@@ -1,6 +1,6 @@
-local check = require "sobolab.check"
-local failure = require "sobolab.failure"
-local model = require "sobolab.model"
+local check = require "sobolab.base.check"
+local failure = require "sobolab.base.failure"
+local model = require "sobolab.models.model"
 
 local checkers = {
   of = check.choice { "first", "total", "both" },

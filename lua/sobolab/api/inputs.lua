@@ -1,6 +1,6 @@
-local check = require "sobolab.check"
-local distribution = require "sobolab.distribution"
-local inputs = require "sobolab.inputs"
+local check = require "sobolab.base.check"
+local distribution = require "sobolab.data.distribution"
+local inputs = require "sobolab.data.inputs"
 
 local checkers = { groups = check.table, correlation = check.list(check.list(check.number(-1, 1))) }
 

@@ -1,11 +1,11 @@
 local bind = require "sobolab.bind.model"
-local check = require "sobolab.check"
-local exact = require "sobolab.exact"
-local failure = require "sobolab.failure"
-local model = require "sobolab.model"
-local named = require "sobolab.named"
-local tables = require "sobolab.table"
-local truth = require "sobolab.truth"
+local check = require "sobolab.base.check"
+local exact = require "sobolab.measures.exact"
+local failure = require "sobolab.base.failure"
+local model = require "sobolab.models.model"
+local named = require "sobolab.data.named"
+local tables = require "sobolab.data.table"
+local truth = require "sobolab.measures.truth"
 
 local checkers = { relative = check.boolean, n = check.integer(1, 1 << 31), seed = check.seed }
 

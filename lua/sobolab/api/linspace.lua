@@ -1,6 +1,6 @@
-local array = require "sobolab.array"
+local array = require "sobolab.data.array"
 local bind = require "sobolab.bind.array"
-local check = require "sobolab.check"
+local check = require "sobolab.base.check"
 
 ---`count` evenly spaced numbers, from `from` to `to`.
 ---@param from number

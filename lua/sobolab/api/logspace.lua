@@ -1,5 +1,5 @@
-local array = require "sobolab.array"
-local check = require "sobolab.check"
+local array = require "sobolab.data.array"
+local check = require "sobolab.base.check"
 local linspace = require "sobolab.api.linspace"
 
 ---`count` numbers in equal ratios, from `from` to `to`. The ends are values, not exponents.

@@ -1,9 +1,9 @@
-local check = require "sobolab.check"
-local designed_runs = require "sobolab.designed_runs"
-local failure = require "sobolab.failure"
-local model = require "sobolab.model"
-local morris = require "sobolab.morris"
-local tables = require "sobolab.table"
+local check = require "sobolab.base.check"
+local designed_runs = require "sobolab.data.designed_runs"
+local failure = require "sobolab.base.failure"
+local model = require "sobolab.models.model"
+local morris = require "sobolab.measures.morris"
+local tables = require "sobolab.data.table"
 
 local checkers = {
   trajectories = check.integer(2, 1 << 31),

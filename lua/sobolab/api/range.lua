@@ -1,8 +1,8 @@
-local array = require "sobolab.array"
+local array = require "sobolab.data.array"
 local bind = require "sobolab.bind.array"
-local check = require "sobolab.check"
-local failure = require "sobolab.failure"
-local text = require "sobolab.text"
+local check = require "sobolab.base.check"
+local failure = require "sobolab.base.failure"
+local text = require "sobolab.base.text"
 
 -- The power of 10 that makes both whole, so that the third step of 0.1 is the 0.3 that one types.
 local function decimal_scale(from, step, count)

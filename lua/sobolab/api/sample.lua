@@ -1,9 +1,9 @@
-local check = require "sobolab.check"
-local designs = require "sobolab.designs"
-local failure = require "sobolab.failure"
-local inputs = require "sobolab.inputs"
-local model = require "sobolab.model"
-local tables = require "sobolab.table"
+local check = require "sobolab.base.check"
+local designs = require "sobolab.data.designs"
+local failure = require "sobolab.base.failure"
+local inputs = require "sobolab.data.inputs"
+local model = require "sobolab.models.model"
+local tables = require "sobolab.data.table"
 
 local checkers = { skip = check.integer(0, 1 << 31), extend = tables.check }
 for key, checker in pairs(designs.options) do

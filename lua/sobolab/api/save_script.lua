@@ -1,6 +1,6 @@
-local check = require "sobolab.check"
-local failure = require "sobolab.failure"
-local transcript = require "sobolab.prompt.transcript"
+local check = require "sobolab.base.check"
+local failure = require "sobolab.base.failure"
+local transcript = require "sobolab.ui.prompt.transcript"
 
 ---Saves what you have typed at the prompt as a script that replays it, random draws included. It
 ---replaces a file only if that is an unedited script from this same prompt.

@@ -1,4 +1,4 @@
-local pretty = require "sobolab.pretty"
+local pretty = require "sobolab.base.pretty"
 
 ---Prints values as the prompt does, but not cut to the screen, and returns them. Unlike `print`, it
 ---shows what is in a plain table.

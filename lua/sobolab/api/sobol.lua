@@ -1,10 +1,10 @@
-local check = require "sobolab.check"
-local designed_runs = require "sobolab.designed_runs"
-local exact = require "sobolab.exact"
-local failure = require "sobolab.failure"
-local model = require "sobolab.model"
-local pick_freeze = require "sobolab.pick_freeze"
-local tables = require "sobolab.table"
+local check = require "sobolab.base.check"
+local designed_runs = require "sobolab.data.designed_runs"
+local exact = require "sobolab.measures.exact"
+local failure = require "sobolab.base.failure"
+local model = require "sobolab.models.model"
+local pick_freeze = require "sobolab.measures.pick_freeze"
+local tables = require "sobolab.data.table"
 
 local checkers = {
   method = check.choice { "exact", table.unpack(pick_freeze.methods) },
@@ -50,7 +50,7 @@ local function of_correlated(f, groups, options)
       )
     end
   end
-  return require("sobolab.copula").indices(f, groups, options)
+  return require("sobolab.measures.copula").indices(f, groups, options)
 end
 
 -- A surrogate keeps its columns' distributions, and not how they went together.

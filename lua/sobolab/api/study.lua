@@ -1,10 +1,10 @@
-local arguments = require "sobolab.arguments"
-local check = require "sobolab.check"
-local failure = require "sobolab.failure"
-local files = require "sobolab.files"
-local job = require "sobolab.job"
-local settings = require "sobolab.settings"
-local study = require "sobolab.study"
+local arguments = require "sobolab.base.arguments"
+local check = require "sobolab.base.check"
+local failure = require "sobolab.base.failure"
+local files = require "sobolab.base.files"
+local job = require "sobolab.base.job"
+local settings = require "sobolab.base.settings"
+local study = require "sobolab.run.study"
 
 local checkers = {
   over = check.table,
@@ -52,7 +52,7 @@ return function(options)
   options.seed, options.shard = options.seed or settings.seed, options.shard or settings.shard
   options.workers = options.workers or job.threads()
   local running <close> = study.new(options)
-  local live = options.live and require "sobolab.study.live"
+  local live = options.live and require "sobolab.ui.study_screen"
   if live and live.available() then
     live.run(running)
   else

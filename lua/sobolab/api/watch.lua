@@ -1,7 +1,7 @@
-local check = require "sobolab.check"
-local dashboard = require "sobolab.dashboard"
-local model = require "sobolab.model"
-local settings = require "sobolab.dashboard.settings"
+local check = require "sobolab.base.check"
+local dashboard = require "sobolab.ui.dashboard"
+local model = require "sobolab.models.model"
+local settings = require "sobolab.ui.dashboard.settings"
 
 ---The dashboard: indices, errors and residuals as the sample grows. In it, ? lists the keys and q
 ---leaves. Off a terminal it only computes. It returns the indices on show at the end, with `n`,

@@ -1,4 +1,4 @@
-local array = require "sobolab.array"
+local array = require "sobolab.data.array"
 
 ---`yes` where `test` is true, and `no` where it is 0. A test comes from a comparison such as
 ---x:gt(0.5) or x:eq("oak"), and tests combine with & (and), | (or) and ~ (not).

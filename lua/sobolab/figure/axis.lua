@@ -1,6 +1,6 @@
 -- An axis: its range, its ticks and their labels.
-local clamp = require "sobolab.clamp"
-local text = require "sobolab.text"
+local clamp = require "sobolab.base.clamp"
+local text = require "sobolab.base.text"
 
 local axis = {}
 

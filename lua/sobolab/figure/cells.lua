@@ -1,8 +1,8 @@
 -- The terminal's surface: a grid of cells, with axes and bars made of characters.
 local canvas = require "sobolab.bind.canvas"
-local clamp = require "sobolab.clamp"
+local clamp = require "sobolab.base.clamp"
 local style = require "sobolab.figure.style"
-local text = require "sobolab.text"
+local text = require "sobolab.base.text"
 
 local cells = {}
 

@@ -2,7 +2,7 @@
 -- draw axes, bars and swatches; everything else is the same in a terminal and on paper.
 local axis = require "sobolab.figure.axis"
 local canvas = require "sobolab.bind.canvas"
-local clamp = require "sobolab.clamp"
+local clamp = require "sobolab.base.clamp"
 local marks = require "sobolab.figure.marks"
 local numbers = require "sobolab.bind.series"
 local style = require "sobolab.figure.style"

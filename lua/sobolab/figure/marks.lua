@@ -2,7 +2,7 @@
 -- if its series stand side by side; `base`, a value that its y axis must reach; and `padded`, if it
 -- covers half a step on either side of each x (and "xy": of each y too).
 local canvas = require "sobolab.bind.canvas"
-local clamp = require "sobolab.clamp"
+local clamp = require "sobolab.base.clamp"
 
 local marks = {}
 

@@ -1,7 +1,7 @@
 -- The numbers behind a figure, as one long table.
-local array = require "sobolab.array"
-local job = require "sobolab.job"
-local tables = require "sobolab.table"
+local array = require "sobolab.data.array"
+local job = require "sobolab.base.job"
+local tables = require "sobolab.data.table"
 
 local KEYS = { "x", "y", "z", "low", "lower", "upper", "high", "truth" }
 local ORDER = { "panel", "series", "label", "x_name", "y_name", table.unpack(KEYS) }

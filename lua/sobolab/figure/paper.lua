@@ -1,9 +1,9 @@
 -- The surface for files: a page of Cairo's, measured in points.
 local canvas = require "sobolab.bind.canvas"
-local maps = require "sobolab.maps"
-local markup = require "sobolab.markup"
+local maps = require "sobolab.base.maps"
+local markup = require "sobolab.base.markup"
 local style = require "sobolab.figure.style"
-local text = require "sobolab.text"
+local text = require "sobolab.base.text"
 
 local paper = {}
 

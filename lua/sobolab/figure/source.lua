@@ -1,14 +1,14 @@
 -- From the arguments of a plot function to plain series: which columns, split by what, called what.
-local array = require "sobolab.array"
+local array = require "sobolab.data.array"
 local arrays = require "sobolab.bind.array"
-local check = require "sobolab.check"
-local failure = require "sobolab.failure"
-local figure = require "sobolab.figure"
-local maps = require "sobolab.maps"
+local check = require "sobolab.base.check"
+local failure = require "sobolab.base.failure"
+local figure = require "sobolab.figure.figure"
+local maps = require "sobolab.base.maps"
 local numbers = require "sobolab.bind.series"
 local style = require "sobolab.figure.style"
-local tables = require "sobolab.table"
-local text = require "sobolab.text"
+local tables = require "sobolab.data.table"
+local text = require "sobolab.base.text"
 
 local source = {}
 

@@ -1,6 +1,6 @@
 -- Colours and characters, and what the terminal can show of them.
-local check = require "sobolab.check"
-local text = require "sobolab.text"
+local check = require "sobolab.base.check"
+local text = require "sobolab.base.text"
 
 local style = {}
 

@@ -1,5 +1,5 @@
-local files = require "sobolab.files"
-local inputs_file = require "sobolab.inputs_file"
+local files = require "sobolab.base.files"
+local inputs_file = require "sobolab.data.inputs_file"
 
 ---Reads declared inputs from a SALib parameter file, or from a Lua file (NAME.lua) that returns
 ---inputs{...}. Each line of a parameter file is `name a b [group] [distribution]`.

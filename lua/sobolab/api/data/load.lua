@@ -1,4 +1,4 @@
-local saved = require "sobolab.saved"
+local saved = require "sobolab.models.saved"
 
 ---Reads a model or a set of indices that `:save` wrote. A model predicts exactly as it did, and
 ---keeps its inputs' distributions. Nothing in the file is run as code.

@@ -1,7 +1,7 @@
-local array = require "sobolab.array"
-local check = require "sobolab.check"
-local failure = require "sobolab.failure"
-local tables = require "sobolab.table"
+local array = require "sobolab.data.array"
+local check = require "sobolab.base.check"
+local failure = require "sobolab.base.failure"
+local tables = require "sobolab.data.table"
 
 ---Makes a table from columns: a list of {name, values}, or values by name, which are then put in
 ---the order of their names. `y` names the outputs, `x` the inputs and `skip` what is neither; by

@@ -1,6 +1,6 @@
-local check = require "sobolab.check"
-local files = require "sobolab.files"
-local reader = require "sobolab.table.reader"
+local check = require "sobolab.base.check"
+local files = require "sobolab.base.files"
+local reader = require "sobolab.data.table.reader"
 
 ---Reads a table from a text file, or standard input ("-"). The separator, decimal mark, header,
 ---titles and units are found from the file; `separator`, `decimal` and `header` overrule that.

@@ -1,6 +1,6 @@
-local analysis = require "sobolab.analysis"
-local check = require "sobolab.check"
-local training = require "sobolab.training"
+local analysis = require "sobolab.analysis.stages"
+local check = require "sobolab.base.check"
+local training = require "sobolab.data.training"
 
 ---Races the surrogates on held-out rows, and returns the winner or a blend of the best. It is the
 ---surrogate behind `analyze`. The model's `q2` is the share of variance predicted on held-out rows,

@@ -1,4 +1,4 @@
-local surrogate = require "sobolab.surrogate"
+local surrogate = require "sobolab.models.surrogate"
 
 ---Fits a sparse polynomial chaos: products of polynomials that are orthonormal under the inputs'
 ---distributions, grown where the data ask for them. The model has `terms`, `degree`, `order` (the

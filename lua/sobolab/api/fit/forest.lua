@@ -1,4 +1,4 @@
-local surrogate = require "sobolab.surrogate"
+local surrogate = require "sobolab.models.surrogate"
 
 ---Fits a random forest, with the algorithm and defaults of R's randomForest. It is the mean of
 ---`trees` trees (500), each grown on a bootstrap sample. Each split is the best among `mtry` inputs

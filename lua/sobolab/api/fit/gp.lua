@@ -1,4 +1,4 @@
-local surrogate = require "sobolab.surrogate"
+local surrogate = require "sobolab.models.surrogate"
 
 ---Fits a Gaussian process. It learns the noise, which inputs interact and, for each input, a length
 ---scale, a smoothness and a warp; it drops those that do nothing. The model has `length_scales`,

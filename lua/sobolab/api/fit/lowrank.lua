@@ -1,4 +1,4 @@
-local surrogate = require "sobolab.surrogate"
+local surrogate = require "sobolab.models.surrogate"
 
 ---Fits a constant plus a few products of penalised splines. It suits outputs that are nearly a
 ---product of one-input factors, however many inputs interact. Terms are added while they help, up

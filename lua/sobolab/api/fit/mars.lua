@@ -1,4 +1,4 @@
-local surrogate = require "sobolab.surrogate"
+local surrogate = require "sobolab.models.surrogate"
 
 ---Fits multivariate adaptive regression splines: a sum of products of hinges, grown pair by pair
 ---and then pruned. The model has `terms`, `degree`, `r2`, `gcv`, `path` and `:formula()`.

@@ -1,4 +1,4 @@
-local surrogate = require "sobolab.surrogate"
+local surrogate = require "sobolab.models.surrogate"
 
 ---Fits a plane plus a sum of ridges, each of which bends or steps along a direction of its own.
 ---It suits kinks, jumps and ridges that lie across the axes. Its indices come by sampling.

@@ -1,8 +1,8 @@
-local check = require "sobolab.check"
-local files = require "sobolab.files"
-local inputs = require "sobolab.inputs"
-local program = require "sobolab.runner.program"
-local program_model = require "sobolab.runner.model"
+local check = require "sobolab.base.check"
+local files = require "sobolab.base.files"
+local inputs = require "sobolab.data.inputs"
+local program = require "sobolab.run.simulator.program"
+local program_model = require "sobolab.run.simulator.model"
 
 local checkers = {
   inputs = inputs.check,

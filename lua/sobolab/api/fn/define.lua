@@ -1,7 +1,7 @@
-local check = require "sobolab.check"
-local functions = require "sobolab.functions"
-local inputs = require "sobolab.inputs"
-local lua_function = require "sobolab.lua_function"
+local check = require "sobolab.base.check"
+local functions = require "sobolab.models.functions"
+local inputs = require "sobolab.data.inputs"
+local lua_function = require "sobolab.models.lua_function"
 
 local checkers = {
   inputs = inputs.check,

@@ -1,5 +1,5 @@
 local dist = require "sobolab.api.dist"
-local test_function = require "sobolab.test_function"
+local test_function = require "sobolab.models.test_function"
 
 local definition = {
   name = "flood",

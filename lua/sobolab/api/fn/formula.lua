@@ -1,9 +1,9 @@
-local check = require "sobolab.check"
-local failure = require "sobolab.failure"
-local formula = require "sobolab.formula"
-local functions = require "sobolab.functions"
-local inputs = require "sobolab.inputs"
-local text = require "sobolab.text"
+local check = require "sobolab.base.check"
+local failure = require "sobolab.base.failure"
+local formula = require "sobolab.models.formula"
+local functions = require "sobolab.models.functions"
+local inputs = require "sobolab.data.inputs"
+local text = require "sobolab.base.text"
 
 local LONGEST = 200000
 

@@ -1,5 +1,5 @@
-local check = require "sobolab.check"
-local test_function = require "sobolab.test_function"
+local check = require "sobolab.base.check"
+local test_function = require "sobolab.models.test_function"
 
 local definition = {
   name = "gaussian",

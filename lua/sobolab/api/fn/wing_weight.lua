@@ -1,4 +1,4 @@
-local test_function = require "sobolab.test_function"
+local test_function = require "sobolab.models.test_function"
 
 local definition = {
   name = "wing_weight",

@@ -1,6 +1,6 @@
-local check = require "sobolab.check"
-local failure = require "sobolab.failure"
-local of_indices = require "sobolab.figure.of_indices"
+local check = require "sobolab.base.check"
+local failure = require "sobolab.base.failure"
+local of_indices = require "sobolab.result.figure"
 local source = require "sobolab.figure.source"
 
 local OPTIONS = {

@@ -1,6 +1,6 @@
 local arrays = require "sobolab.bind.array"
-local check = require "sobolab.check"
-local failure = require "sobolab.failure"
+local check = require "sobolab.base.check"
+local failure = require "sobolab.base.failure"
 local source = require "sobolab.figure.source"
 
 local OPTIONS = { horizontal = check.boolean }

@@ -1,14 +1,14 @@
-local array = require "sobolab.array"
+local array = require "sobolab.data.array"
 local arrays = require "sobolab.bind.array"
-local check = require "sobolab.check"
-local failure = require "sobolab.failure"
-local figure = require "sobolab.figure"
-local job = require "sobolab.job"
+local check = require "sobolab.base.check"
+local failure = require "sobolab.base.failure"
+local figure = require "sobolab.figure.figure"
+local job = require "sobolab.base.job"
 local numbers = require "sobolab.bind.series"
-local of_indices = require "sobolab.figure.of_indices"
+local of_indices = require "sobolab.result.figure"
 local source = require "sobolab.figure.source"
-local tables = require "sobolab.table"
-local text = require "sobolab.text"
+local tables = require "sobolab.data.table"
+local text = require "sobolab.base.text"
 
 local LABEL, SAMPLES, MOST_VALUES = "plot.heatmap", 80, 1000
 local OPTIONS = { x = source.column_key, y = source.column_key, z = check.string }

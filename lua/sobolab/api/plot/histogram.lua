@@ -1,6 +1,6 @@
 local arrays = require "sobolab.bind.array"
 local axis = require "sobolab.figure.axis"
-local check = require "sobolab.check"
+local check = require "sobolab.base.check"
 local numbers = require "sobolab.bind.series"
 local source = require "sobolab.figure.source"
 

@@ -1,7 +1,7 @@
-local array = require "sobolab.array"
+local array = require "sobolab.data.array"
 local arrays = require "sobolab.bind.array"
-local check = require "sobolab.check"
-local job = require "sobolab.job"
+local check = require "sobolab.base.check"
+local job = require "sobolab.base.job"
 local source = require "sobolab.figure.source"
 
 local OPTIONS =

@@ -1,7 +1,7 @@
-local check = require "sobolab.check"
-local failure = require "sobolab.failure"
-local figure = require "sobolab.figure"
-local maps = require "sobolab.maps"
+local check = require "sobolab.base.check"
+local failure = require "sobolab.base.failure"
+local figure = require "sobolab.figure.figure"
+local maps = require "sobolab.base.maps"
 
 local OPTIONS = { title = check.string, columns = check.integer(1, 20) }
 local MOST_PANELS = 100

@@ -1,0 +1,36 @@
+-- Writing CSV. Numbers keep every digit, and text that a spreadsheet would take for a formula goes
+-- behind an apostrophe, which the reader removes.
+local bind = require "sobolab.bind.csv"
+local job = require "sobolab.base.job"
+
+local csv = {}
+
+local CELLS_A_PIECE = 50000
+
+---@param names string[]
+---@param separator? string a comma by default
+---@return string line with its end
+function csv.header(names, separator)
+  local fields = {}
+  for position, name in ipairs(names) do
+    fields[position] = bind.field(name)
+  end
+  return table.concat(fields, separator or ",") .. "\n"
+end
+
+---Passes the rows to `write`, a piece at a time.
+---@param columns Array[]
+---@param write fun(piece: string)
+---@param separator? string a comma by default
+function csv.rows(columns, write, separator)
+  local count = columns[1] and #columns[1] or 0
+  local step = CELLS_A_PIECE // math.max(#columns, 1) + 1
+  local stage <close> = job.stage("writing")
+  for first = 1, count, step do
+    write(bind.rows(columns, first, math.min(step, count - first + 1), separator or ","))
+    stage.fraction = first / count
+    job.checkpoint()
+  end
+end
+
+return csv

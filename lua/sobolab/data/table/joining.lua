@@ -1,0 +1,99 @@
+-- Inputs in one file and outputs in another.
+local bookkeeping = require "sobolab.data.table.bookkeeping"
+local columns = require "sobolab.data.table.columns"
+local failure = require "sobolab.base.failure"
+local lists = require "sobolab.base.lists"
+local tables = require "sobolab.data.table"
+local text = require "sobolab.base.text"
+
+local joining = {}
+
+local function title(runs, otherwise)
+  return runs.origin and runs.origin.name or otherwise
+end
+
+local function are_equal(a, b)
+  return #a == #b and (a:levels() == nil) == (b:levels() == nil) and a:ne(b):sum() == 0
+end
+
+-- The outputs in the order of the inputs' keys. A run with no output has missing values.
+local function aligned(runs, results, key)
+  local row_of, rows = {}, {}
+  for row, value in ipairs(results:column(key)) do
+    if value ~= value or row_of[value] then
+      failure.raise(
+        "%s, row %d: %s is missing or repeated, so the runs cannot be matched",
+        title(results, "the outputs"),
+        row,
+        key
+      )
+    end
+    row_of[value] = row
+  end
+  local matched = 0
+  for row, value in ipairs(runs:column(key)) do
+    rows[row], matched = row_of[value] or #results + 1, matched + (row_of[value] and 1 or 0)
+  end
+  if matched < #results then
+    failure.raise(
+      "%s has runs whose %s is not in %s",
+      title(results, "the outputs"),
+      key,
+      title(runs, "the inputs")
+    )
+  end
+  local padded = {}
+  for position, column in ipairs(results.columns) do
+    padded[position] = column:concat({ 0 / 0 }):take(rows)
+  end
+  return tables.like(results, results.names, padded)
+end
+
+---One table from two. Runs are matched by a counter or label that both have, or else row by row.
+---@param runs Table
+---@param results Table
+---@return Table
+function joining.join(runs, results)
+  local shared = columns.filter(results.names, function(name)
+    return (runs.positions[name] or runs.positions[name:lower()])
+      and (bookkeeping.reason(results, name) or are_equal(runs:column(name), results:column(name)))
+  end)
+  local key = columns.filter(shared, function(name)
+    local reason = bookkeeping.reason(runs, name)
+    return reason and reason ~= "empty" and not are_equal(runs:column(name), results:column(name))
+  end)[1]
+  results = key and aligned(runs, results, key) or results
+  if #runs ~= #results then
+    failure.raise(
+      "%s has %s, but %s has %s; give each run one row, with NA for a failed one",
+      title(runs, "the table"),
+      text.count(#runs, "row"),
+      title(results, "the table of outputs"),
+      text.count(#results)
+    )
+  end
+  local names, values, y = lists.copy(runs.names), lists.copy(runs.columns), {}
+  for _, name in ipairs(columns.without(results.names, shared)) do
+    local is_output = not (results:column(name):levels() or bookkeeping.reason(results, name))
+    values[#values + 1] = results:column(name)
+    while runs.positions[name] do
+      name = name .. "_out"
+    end
+    names[#names + 1], y[#y + 1] = name, is_output and name or nil
+  end
+  if not y[1] then
+    failure.raise("%s has no column of outputs", title(results, "the table of outputs"))
+  end
+  local skip = columns.without(table.move(names, #runs.names + 1, #names, 1, {}), y)
+  local origin = runs.origin
+    and results.origin
+    and {
+      name = runs.origin.name,
+      headerless = runs.origin.headerless,
+      unnamed = runs.origin.unnamed,
+      notes = lists.concat(runs.origin.notes, results.origin.notes),
+    }
+  return tables.like(runs, names, values, { y = y, skip = skip, origin = origin or runs.origin })
+end
+
+return joining

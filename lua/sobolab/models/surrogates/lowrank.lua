@@ -1,0 +1,13 @@
+local bind = require "sobolab.bind.lowrank"
+local check = require "sobolab.base.check"
+
+---@type SurrogateKind
+return {
+  options = { max_rank = check.integer(1, 8), scale = check.choice { "auto", "linear", "log" } },
+  start = bind.start,
+  fields = function(result)
+    result.title = result.scale == "log" and "product of splines, fitted on the log scale"
+      or ("splines of rank %d"):format(result.rank)
+    return result
+  end,
+}

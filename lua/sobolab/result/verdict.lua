@@ -1,0 +1,195 @@
+-- An analysis in plain words.
+local text = require "sobolab.base.text"
+
+local verdict = {}
+
+local MATTERS, SMALL = 0.01, 0.05 -- total indices
+local MOST_DRAWN = 4000 -- with more rows, conditional draws set much of the width
+local MOST_NAMES, MOST_SETS = 8, 4
+
+local function percent(share)
+  return (share < 0.0995 and "%.1f%%" or "%.0f%%"):format(100 * share)
+end
+
+local function verb(names, one, several)
+  return text.join(names, MOST_NAMES) .. " " .. (#names == 1 and one or several)
+end
+
+-- A tied input may have T = 0 and still matter, so it is never fixable: its set is judged whole.
+local function sort_inputs(a, order)
+  local sorted = { matter = {}, fixable = {}, small = {}, open = {}, positions = {}, cost = 0 }
+  local tied = {}
+  for _, set in ipairs(a.tied) do
+    for _, name in ipairs(set.names) do
+      tied[name] = set
+    end
+  end
+  for _, position in ipairs(order) do
+    local set = tied[a.names[position]]
+    local key = set and "shapley" or "total"
+    local low, high = a[key .. "_lo"][position], a[key .. "_hi"][position]
+    local class = low >= MATTERS and "matter"
+      or high < MATTERS and not set and "fixable"
+      or high < SMALL and "small"
+      or "open"
+    sorted[class][#sorted[class] + 1] = not (set and set.total_hi < MATTERS) and a.names[position]
+      or nil
+    sorted.positions[#sorted.positions + 1] = class == "matter" and position or nil
+    sorted.cost = sorted.cost + (class == "fixable" and high or 0)
+  end
+  return sorted
+end
+
+local function at_most(share)
+  return percent(math.ceil(share * 1000 + 1e-9) / 1000)
+end
+
+local function add_tied_sets(said, a)
+  for position, set in ipairs(a.tied) do
+    if position > MOST_SETS then
+      said[#said + 1] = ("The result's `tied` lists %s."):format(
+        text.count(#a.tied - MOST_SETS, "more tied set")
+      )
+      break
+    end
+    said[#said + 1] = ("%s are tied to each other, %s."):format(
+      text.join(set.names, MOST_NAMES),
+      set.total_hi < MATTERS
+          and ("and can be fixed together, at a cost of under %s"):format(at_most(set.total_hi))
+        or ("so judge them together: their joint total index is %s (%s to %s)"):format(
+          percent(set.total),
+          percent(set.total_lo),
+          percent(set.total_hi)
+        )
+    )
+  end
+  said[#said + 1] = "With dependent inputs, first counts all that an input tells, also through \z
+    those tied to it, and total only what no other input tells. So first may exceed total, and a \z
+    small total does not make a tied input safe to fix. Shapley effects share the variance out, \z
+    and rank the inputs."
+end
+
+---"x1 > x2 ~ x3": a rank is settled where every interval above it clears every one below.
+---@param names string[]
+---@param positions integer[] most important first
+---@param low number[]
+---@param high number[]
+---@return string
+function verdict.ranks(names, positions, low, high)
+  local chain, floor, open = names[positions[1]], math.huge, false
+  for rank = 2, math.min(#positions, MOST_NAMES) do
+    floor = math.min(floor, low[positions[rank - 1]])
+    local ceiling = 0
+    for below = rank, #positions do
+      ceiling = math.max(ceiling, high[positions[below]])
+    end
+    open = open or floor <= ceiling
+    chain = chain .. (floor > ceiling and " > " or " ~ ") .. names[positions[rank]]
+  end
+  chain = chain .. (#positions > MOST_NAMES and " ..." or "")
+  return open and ("Ranking: %s, where ~ is too close to call."):format(chain)
+    or ("The ranking is settled: %s."):format(chain)
+end
+
+local function interactions(a)
+  local named, alone, most_joint = {}, 0, 0
+  for position, share in ipairs(a.first) do
+    alone, most_joint = alone + share, math.max(most_joint, a.total[position] - share)
+  end
+  for _, pair in ipairs(a.pairs or {}) do
+    local strong = pair.second >= math.max(0.01, 0.1 * a.unexplained) and #named < 3
+    named[#named + 1] = strong
+        and ("%s with %s (%s)"):format(pair.names[1], pair.names[2], percent(pair.second))
+      or nil
+  end
+  local joint = math.max(1 - a.unexplained - alone, most_joint)
+  if joint < 0.02 then
+    return a.unexplained < 0.1 and "The inputs hardly interact." or "No interaction stands out."
+  end
+  return ("Interactions make up about %s of the variance%s."):format(
+    percent(joint),
+    #named > 0 and ", led by " .. text.join(named) or ""
+  )
+end
+
+---How good the fit is.
+---@param a Indices
+---@return string
+function verdict.fit(a)
+  local quality = a.q2 >= 0.99 and "excellent"
+    or a.q2 >= 0.9 and "good"
+    or a.q2 >= 0.6 and "fair"
+    or "poor"
+  if a.unexplained < 0.0005 then
+    return "The fit is excellent: it misses under 0.1% of the variance on held-out rows."
+  end
+  return ("The fit is %s: %s of the variance is unexplained, as noise or as effects too fine for \z
+    these rows."):format(quality, percent(a.unexplained))
+end
+
+local function more_rows(a)
+  local widest = 0
+  for position, high in ipairs(a.total_hi) do
+    widest = math.max(widest, high - a.total_lo[position])
+  end
+  if widest < 0.002 then
+    return nil
+  end
+  local rows = a:rows_for(widest / 2)
+  local sentence = rows and ("About %s would halve the intervals."):format(text.count(rows, "row"))
+    or "More rows alone would not halve the intervals: repeat some runs, to tell noise from misfit."
+  if not a.dependent and a.forecast.columns > a.forecast.sampling + a.forecast.model then
+    return sentence
+      .. " Most of their width comes from taking the inputs' distributions from the rows, so \z
+        declaring them would do more."
+  end
+  return sentence
+end
+
+---@param a Indices an analysis
+---@param informative boolean whether the fit beats the mean beyond chance
+---@return string[] sentences
+function verdict.of(a, informative)
+  local sorted, said = sort_inputs(a, a:ranking()), {}
+  if #sorted.matter == 0 and #sorted.open > 0 then
+    said[1] = ("These rows cannot tell which inputs drive %s: %s."):format(
+      a.output,
+      informative and "no input's effect stands clear of chance"
+        or "on held-out rows no surrogate does clearly better than the mean"
+    )
+  elseif a.q2 < 0.5 and #sorted.open > 0 then
+    said[1] = ("These rows tell only part of the story: most of the variance of %s is \z
+      unexplained."):format(a.output)
+  end
+  if #sorted.matter > 0 then
+    said[#said + 1] = verb(sorted.matter, "matters.", "matter.")
+    local key = a.dependent and "shapley" or "total"
+    said[#said + 1] = #sorted.matter > 1
+        and verdict.ranks(a.names, sorted.positions, a[key .. "_lo"], a[key .. "_hi"])
+      or nil
+  end
+  if #sorted.fixable > 0 then
+    said[#said + 1] = ("%s can safely be fixed, at a cost of under %s of the variance."):format(
+      text.join(sorted.fixable, MOST_NAMES),
+      at_most(sorted.cost)
+    )
+  end
+  said[#said + 1] = #sorted.small > 0
+      and verb(sorted.small, "is small: under 5%.", "are small: under 5% each.")
+    or nil
+  if #sorted.matter > 0 then
+    said[#said + 1] = #sorted.open > 0
+        and verb(sorted.open, "may or may not matter.", "may or may not matter.")
+      or nil
+    said[#said + 1] = #a.names > 1 and not a.dependent and interactions(a) or nil
+  end
+  if a.dependent then
+    add_tied_sets(said, a)
+  end
+  said[#said + 1] = verdict.fit(a)
+  said[#said + 1] = informative and not (a.dependent and a.rows > MOST_DRAWN) and more_rows(a)
+    or nil
+  return said
+end
+
+return verdict

@@ -1,0 +1,164 @@
+-- sobolab analyze TABLE
+local arguments = require "sobolab.base.arguments"
+local check = require "sobolab.base.check"
+local failure = require "sobolab.base.failure"
+local formats = require "sobolab.result.formats"
+local gather = require "sobolab.analysis.analyze"
+local lists = require "sobolab.base.lists"
+local picker = require "sobolab.ui.picker"
+local reader = require "sobolab.data.table.reader"
+local results = require "sobolab.result.set"
+local settings = require "sobolab.base.settings"
+local spelling = require "sobolab.data.table.option"
+local text = require "sobolab.base.text"
+
+local command = {
+  summary = "which inputs drive the output of a table of runs",
+  operands = "TABLE",
+  details = [[
+Estimates each input's share of the variance of an output, with intervals.
+TABLE is a text file with one run a row, or - for standard input. The output is
+the column that the others explain, unless -y names it. COLS are names between
+commas, a:d for a range, or @3 for a position.]],
+}
+
+local yes_or_no = check.choice { "yes", "no" }
+
+local function group(value, label)
+  return value:find("^[^=]+=.") and value or check.reject(value, label, "NAME=COLS")
+end
+
+local function page(value, label)
+  return value:lower():find("%.html?$") and value
+    or check.reject(value, label, "a name that ends in .html")
+end
+
+local function picture(value, label)
+  local is_image = value:lower():find("%.svg$")
+    or value:lower():find("%.png$")
+    or value:lower():find("%.pdf$")
+  return is_image and value or check.reject(value, label, "a name that ends in .svg, .png or .pdf")
+end
+
+command.options = {
+  { "-y", "the outputs", value = "COLS", many = true },
+  { "-x", "the inputs; by default, the other columns", value = "COLS", many = true },
+  { "--skip", "columns to leave out", value = "COLS", many = true },
+  { "--by", "one analysis for each value of this column", value = "COL", many = true },
+  { "--group", "treat these inputs as one", value = "NAME=COLS", many = true, check = group },
+  { "--outputs", "a second table, with the outputs", value = "TABLE" },
+  { "--inputs", "their distributions: SALib's format, or Lua", value = "FILE" },
+  {
+    "--model",
+    "auto, mars, forest, gp, chaos, lowrank, ridges",
+    value = "M",
+    check = gather.options.model,
+  },
+  { "--degree", "the surrogate's degree", value = "N", number = gather.options.degree },
+  {
+    "--method",
+    "saltelli, jansen, morris, ... on such a design",
+    value = "M",
+    check = gather.options.method,
+    words = function()
+      return lists.concat(require("sobolab.measures.pick_freeze").methods, { "morris" })
+    end,
+  },
+  { "--level", "of the intervals; 0.95 by default", value = "P", number = gather.options.level },
+  {
+    "--dependent",
+    "yes, no or auto: are the inputs tied?",
+    value = "WORD",
+    check = check.choice { "yes", "no", "auto" },
+  },
+  { "--live", "watch the fits on a full screen first" },
+  { "--plot", "save a figure: .svg, .png or .pdf", value = "FILE", check = picture },
+  { "--report", "save a page with the results", value = "FILE.html", check = page },
+  { "--categories", "read these numbers as categories", value = "COLS", many = true },
+  { "--missing", "this also means a missing value", value = "WORD", many = true },
+  {
+    "--separator",
+    "a comma, ; or |, or tab or space",
+    value = "S",
+    check = reader.options.separator,
+  },
+  { "--decimal", "point or comma", value = "MARK", check = reader.options.decimal },
+  { "--header", "yes or no: does a line name the columns?", value = "WORD", check = yes_or_no },
+}
+
+-- From the words of the shell to the options of data.read and analyze.
+local function translate(options)
+  local answers = { yes = true, no = false }
+  options.header, options.dependent = answers[options.header], answers[options.dependent]
+  options.inputs = options.inputs and reader.options.inputs(options.inputs, "--inputs")
+  options.groups = options.group and {}
+  for _, entry in ipairs(options.group or {}) do
+    local name, members = entry:match("^([^=]+)=(.*)$")
+    options.groups[name] = lists.concat(options.groups[name], { members })
+  end
+end
+
+local function command_line(options, path)
+  local words = { "analyze", path }
+  for _, option in ipairs(lists.concat(command.options, arguments.common)) do
+    local given = options[option[1]:match("%a.*")]
+    for _, value in ipairs(option.many and given or { given }) do
+      words[#words + 1] = option[1]
+      words[#words + 1] = option.value and tostring(value)
+    end
+  end
+  return words
+end
+
+local function print_results(all)
+  if settings.format == "json" then
+    print(formats.json(all))
+  elseif settings.format == "table" then
+    print(all)
+  else
+    all:table():save("-")
+    local notes = results.table_notes(all)
+    for _, entry in ipairs(all.entries) do
+      for _, note in ipairs(entry.notes or { entry.failure }) do
+        notes[#notes + 1] = (#all.entries > 1 and entry.title .. ": " or "") .. note
+      end
+    end
+    for _, note in ipairs(notes) do
+      io.stderr:write("Note: ", text.safe(note), "\n")
+    end
+  end
+end
+
+function command.run(options, operands)
+  if #operands ~= 1 then
+    failure.usage(
+      operands[1] and "analyze takes one table; a second one, of outputs, goes after --outputs"
+        or "analyze needs a table: sobolab analyze runs.csv"
+    )
+  elseif operands[1] == "-" and options.outputs == "-" then
+    failure.usage("only one table can come from standard input")
+  elseif options.report and options.method == "morris" then
+    failure.usage("--report shows shares of variance, which --method morris does not give")
+  end
+  local words = command_line(options, operands[1])
+  translate(options)
+  spelling.in_shell = true
+  local runs = reader.read(operands[1], options)
+  local found = gather.roles(runs, options.by)
+  if found.rivals or found.unclear then
+    local chosen = found.rivals and picker.identify(runs, found.rivals, words)
+      or picker.choose(runs, found.y, words)
+    runs = runs:declare { y = chosen }
+    found = gather.roles(runs, options.by)
+  end
+  local all = gather.run(runs, found, options)
+  print_results(all)
+  if options.plot then
+    all:plot():save(options.plot)
+  end
+  if options.report then
+    require("sobolab.result.report").html(all, options.report, runs.origin.name)
+  end
+end
+
+return command

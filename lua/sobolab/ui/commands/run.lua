@@ -1,0 +1,284 @@
+-- sobolab run: a user's program, once for each row of a design.
+local campaigns = require "sobolab.run.simulator.campaign"
+local check = require "sobolab.base.check"
+local designs = require "sobolab.data.designs"
+local events = require "sobolab.bind.events"
+local failure = require "sobolab.base.failure"
+local job = require "sobolab.base.job"
+local keeper = require "sobolab.bind.keeper"
+local ledgers = require "sobolab.run.simulator.ledger"
+local lists = require "sobolab.base.lists"
+local programs = require "sobolab.run.simulator.program"
+local public = require "sobolab.public"
+local seed = require "sobolab.base.seed"
+local settings = require "sobolab.base.settings"
+local shell_words = require "sobolab.base.shell_words"
+local system = require "sobolab.bind.system"
+local text = require "sobolab.base.text"
+
+local command = {
+  summary = "run your own program on a design, and analyse it",
+  operands = "--inputs FILE -n N --command CMD -o FILE",
+  details = [[
+Runs CMD once for each row of a design, writes the table of runs, and analyses it.
+{NAME} in CMD or in a template becomes that input's value; no shell is involved.
+The outputs are the numbers on the last line printed, or lines of NAME = VALUE;
+-y finds named ones anywhere in the text, and --read takes them from a file.
+Each run has a folder under FILE.runs, and is recorded there as it ends: the same
+command goes on after any interruption, and a larger N adds to the runs.]],
+}
+
+local MOST_RUNS, FAILURES_LISTED = 10000000, 3
+
+local function row_set(value, label)
+  local rows = {}
+  for word in (value .. ","):gmatch("([^,]*),") do
+    rows[check.integer(1)(tonumber(word) or word, label)] = true
+  end
+  return rows
+end
+
+command.options = {
+  { "--inputs", "a SALib parameter file, or Lua that returns inputs{...}", value = "FILE" },
+  { "-n", "the number of runs in all", value = "N", number = check.integer(1, MOST_RUNS) },
+  { "--command", "the program and its arguments", value = "CMD" },
+  { "-o", "the table to write, as CSV or .tsv", value = "FILE" },
+  { "--template", "fill this in, in each run's folder", value = "FILE", many = true },
+  {
+    "--read",
+    "take the outputs from this file of the run's",
+    value = "FILE",
+    check = programs.options.read,
+  },
+  { "-y", "the outputs' names, between commas", value = "NAMES", many = true },
+  {
+    "--design",
+    "sobol (the default), lhs, random, saltelli or morris",
+    value = "D",
+    check = designs.options.design,
+  },
+  { "--first-order", "leave out a Saltelli design's second-order runs" },
+  { "--levels", "of a Morris design's grid (4)", value = "N", number = designs.options.levels },
+  {
+    "--jobs",
+    "runs at a time; by default, one a core",
+    short = "-j",
+    value = "N",
+    number = check.integer(1, 1024),
+  },
+  { "--timeout", "fail a run after so many seconds", value = "S", number = check.positive },
+  {
+    "--tolerance",
+    "stop once every interval is this narrow",
+    value = "W",
+    number = check.probability,
+  },
+  { "--retry", "run the failed runs again" },
+  { "--only", "do just these runs, and write no table", value = "ROWS", check = row_set },
+  { "--clean", "remove the files that good runs leave" },
+  { "--no-analysis", "end with the command for the analysis instead" },
+  { "--live", "watch the dashboard as the runs finish" },
+  { "--slurm", "submit the runs as a job array" },
+  {
+    "--sbatch",
+    "options for sbatch, as '--time=30 --mem=2G'",
+    value = "WORDS",
+    check = shell_words.split,
+  },
+  { "--tasks", "the most tasks in the array (1000)", value = "N", number = check.integer(1) },
+  { "--detach", "submit, and do not wait" },
+}
+
+local FOR_EACH_TASK = {
+  "--inputs",
+  "-n",
+  "--command",
+  "-o",
+  "--template",
+  "--read",
+  "-y",
+  "--design",
+  "--first-order",
+  "--levels",
+  "--timeout",
+  "--clean",
+}
+
+local function check_call(options, operands)
+  if operands[1] then
+    failure.usage("run takes no operand, such as %s; put the whole command in quotes", operands[1])
+  end
+  for _, flag in ipairs { "--inputs", "-n", "--command", "-o" } do
+    if not options[flag:match("%a+")] then
+      failure.usage("run needs %s: sobolab run %s", flag, command.operands)
+    end
+  end
+  for _, key in ipairs { "sbatch", "tasks", "detach" } do
+    if options[key] and not options.slurm then
+      failure.usage("--%s goes with --slurm", key)
+    end
+  end
+  for _, key in ipairs { "tolerance", "live" } do
+    for _, other in ipairs({ "shard", "only", "detach" }) do
+      if options[key] and options[other] then
+        failure.usage("--%s follows the whole design, so it cannot go with --%s", key, other)
+      end
+    end
+  end
+  if options.tolerance and options.design == "morris" then
+    failure.usage("--tolerance is for shares of variance, which a Morris design does not give")
+  elseif
+    options.o == "-"
+    or options.o:lower():find("%.json$")
+    or keeper.real_path(options.o .. "/")
+  then
+    failure.usage("-o must name a file for the table, such as runs.csv")
+  end
+end
+
+-- Nothing is written until all of this has passed.
+local function prepare(given, options)
+  local design, outputs = designs.of_command(given, options), {}
+  for name in table.concat(options.y or {}, ","):gmatch("[^,%s][^,]*") do
+    outputs[#outputs + 1] = name
+  end
+  local program = programs.new(given, {
+    command = programs.options.command(options.command, "--command"),
+    outputs = programs.options.outputs(outputs, "-y"),
+    template = options.template,
+    read = options.read,
+    timeout = options.timeout,
+  })
+  return program, design, select(2, design:span(options.n))
+end
+
+local function task_words(options)
+  local words = { "run", "--seed=" .. settings.seed }
+  for _, flag in ipairs(FOR_EACH_TASK) do
+    local given = options[flag:match("%a.*"):gsub("%-", "_")]
+    for _, value in ipairs(type(given) == "table" and given or { given }) do
+      words[#words + 1] = value == true and flag or flag .. "=" .. value
+    end
+  end
+  return words
+end
+
+local function report_runs(campaign, path)
+  local failed, ledger = campaign.batch:failed(campaign.runs), campaign.ledger
+  local earlier = campaign.reused > 0 and (" (%s from before)"):format(text.count(campaign.reused))
+  local place = ledger.names and path and ", in " .. path
+  campaign.say(campaign:summary() .. (earlier or "") .. (place or "") .. ".")
+  for position = 1, math.min(#failed, FAILURES_LISTED) do
+    campaign.say("  " .. campaign:describe_failure(failed[position]))
+  end
+  if failed[1] then
+    local advice = "What they printed is in folders such as %s; --retry runs them again."
+    campaign.say(advice:format(ledger:folder_of(failed[1])))
+  end
+end
+
+local function report_tolerance(campaign)
+  local width = campaign.width < math.huge
+    and ("the widest interval is %.3f"):format(campaign.width)
+  campaign.say(
+    campaign.width <= campaign.tolerance and ("That is enough: %s."):format(width)
+      or ("The tolerance is not met: %s. A larger -n goes on."):format(
+        width or "there are no intervals"
+      )
+  )
+end
+
+local function analyse(campaign, runs, options)
+  local names = campaign.ledger.names
+  local words = { "sobolab", "analyze", options.o, "--inputs", options.inputs }
+  if #names > 1 then
+    local range = require("sobolab.analysis.interpret.roles").abbreviate(runs, names)
+    words = lists.concat(words, { "-y", range })
+  end
+  words = lists.concat(words, options.seed and { "--seed", tostring(options.seed) } or {})
+  if not options.no_analysis then
+    local asked = { inputs = options.inputs, y = names, seed = campaign.seed }
+    local done, caught = failure.try(require("sobolab.ui.commands.analyze").run, asked, { options.o })
+    job.raise_interrupt()
+    if not done then
+      campaign.say("There is no analysis: " .. caught.message)
+    end
+  end
+  campaign.say(
+    ("To analyse them%s: %s"):format(
+      options.no_analysis and "" or " again",
+      shell_words.join(words)
+    )
+  )
+end
+
+local function carry_out(campaign, options)
+  if options.slurm then
+    local slurm = { words = task_words(options), sbatch = options.sbatch, tasks = options.tasks }
+    slurm.jobs, slurm.detach = options.jobs, options.detach
+    require("sobolab.run.simulator.slurm").attach(campaign, slurm)
+  end
+  if options.live and require("sobolab.ui.screen.app").available() then
+    require("sobolab.ui.dashboard.of_campaign").run(campaign)
+  else
+    campaign:run()
+  end
+end
+
+local function conclude(campaign, options)
+  local finished, caught = failure.try(carry_out, campaign, options)
+  if options.only then
+    report_runs(campaign)
+    return finished and 0 or error(caught)
+  end
+  if not finished then
+    events.clear() -- so that the table can be written after Ctrl-C
+  end
+  local saved, runs = failure.try(campaign.save, campaign, options.o)
+  report_runs(campaign, saved and options.o)
+  if not (finished and saved) then
+    campaign.say("The same command goes on from here.")
+    error(finished and runs or caught)
+  elseif #runs < #campaign.all then
+    local note = "The design has %s; once all have finished, the same command analyses them."
+    campaign.say(note:format(text.count(#campaign.all, "run")))
+  elseif not campaign.ledger.names then
+    failure.raise("no run gave an output; sobolab run --help says how outputs are read")
+  else
+    if campaign.tolerance then
+      report_tolerance(campaign)
+    end
+    analyse(campaign, runs, options)
+  end
+end
+
+function command.run(options, operands)
+  check_call(options, operands)
+  local given, folder = public.data.inputs(options.inputs), options.o .. ".runs"
+  local valid, program, design, count = failure.try(prepare, given, options)
+  job.raise_interrupt()
+  if not valid then
+    failure.usage("%s", (program.message:gsub("^sample: ", "")))
+  elseif
+    (system.file_size(options.o) or 0) > 0 and not system.file_size(ledgers.record_path(folder))
+  then
+    failure.raise("%s is in the way, and has no record of runs; remove it or change -o", options.o)
+  end
+  local ledger <close> = ledgers.open(folder, program, design)
+  local campaign = campaigns.new(program, ledger, design, {
+    n = count,
+    jobs = options.jobs or options.slurm and 1 or job.threads(),
+    seed = seed.draw(options.seed),
+    clean = options.clean,
+    retry = options.retry,
+    tolerance = options.tolerance,
+    shard = options.shard,
+    only = options.only,
+  })
+  if program.unused[1] and not options.only then
+    campaign.say(("Note: the program is not given %s."):format(text.join(program.unused, 6)))
+  end
+  return conclude(campaign, options)
+end
+
+return command

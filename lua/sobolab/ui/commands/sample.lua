@@ -1,0 +1,133 @@
+-- sobolab sample: a design of runs, for a model that is run elsewhere.
+local arrays = require "sobolab.bind.array"
+local check = require "sobolab.base.check"
+local csv = require "sobolab.data.csv"
+local designs = require "sobolab.data.designs"
+local failure = require "sobolab.base.failure"
+local files = require "sobolab.base.files"
+local json = require "sobolab.base.json"
+local public = require "sobolab.public"
+local settings = require "sobolab.base.settings"
+local tables = require "sobolab.data.table"
+local text = require "sobolab.base.text"
+
+-- The old rows and then the new, in which the old table's other columns are left empty.
+local function joined(old, new)
+  local columns = {}
+  for position, name in ipairs(old.names) do
+    local drawn = new.positions[name] or new.positions[name:lower()]
+    columns[position] = new.columns[drawn]
+      or arrays.recode(arrays.steps(#new, -1, 0), {}, old.columns[position]:levels())
+  end
+  return old:append(tables.new(old.names, columns))
+end
+
+local function write_json(rows, design, path)
+  local fields = { format = 1, design = design.kind, seed = design.seed, rows = #rows, inputs = {} }
+  for position, name in ipairs(rows.names) do
+    fields.inputs[position] = { name = name, values = rows.columns[position] }
+  end
+  local ordered = json.object({ "format", "design", "seed", "rows", "inputs" }, fields)
+  files.write(path, json.encode(ordered) .. "\n")
+end
+
+-- numpy's loadtxt, and so SALib, takes the header for a comment.
+local function write_plain(rows, path)
+  files.write(path, function(write)
+    write("# " .. csv.header(rows.names, " "))
+    csv.rows(rows.columns, write, " ")
+  end)
+end
+
+-- Spaces cannot hold an empty cell, nor keep text with spaces in one piece.
+local function check_plain(rows, path)
+  for position, name in ipairs(rows.names) do
+    local column = rows.columns[position]
+    if (name .. table.concat(column:levels() or {})):find("%s") then
+      failure.usage(
+        "%s would have spaces between its values, and %s holds some: use .csv",
+        path,
+        name
+      )
+    elseif column:count() < #column then
+      failure.usage(
+        "%s would have spaces between its values, and %s has gaps: use .csv",
+        path,
+        name
+      )
+    end
+  end
+end
+
+local function write(rows, design, path)
+  local ending = path:lower():match("%.(%w+)$")
+  if settings.format == "json" or ending == "json" then
+    write_json(rows, design, path)
+  elseif settings.format ~= "csv" and (ending == "txt" or ending == "dat") then
+    check_plain(rows, path)
+    write_plain(rows, path)
+  else
+    rows:save(path)
+  end
+end
+
+local function design_for(given, options)
+  local design = designs.of_command(given, options)
+  return design, design:span(options.n, options.skip)
+end
+
+local function run(options, operands)
+  if operands[1] then
+    failure.usage("sample takes no operand; did you mean --inputs %s?", operands[1])
+  elseif not (options.inputs and options.n) then
+    failure.usage("sample needs the inputs and a number of runs: sobolab sample --inputs FILE -n N")
+  elseif options.extend and options.skip then
+    failure.usage("give --extend or --skip, not both")
+  elseif options.o == options.inputs then
+    failure.usage("-o would overwrite the inputs file, %s", options.inputs)
+  end
+  local given = public.data.inputs(options.inputs)
+  local valid, design, skip, last = failure.try(design_for, given, options)
+  if not valid then
+    failure.usage("%s", (design.message:gsub("^sample: ", "")))
+  end
+  local old = options.extend and public.data.read(options.extend, { inputs = given })
+  write(
+    old and joined(old, design:after(old, last)) or design:rows(skip, last),
+    design,
+    options.o or "-"
+  )
+  if last < options.n then
+    local note = "sobolab: the design has %s, in whole blocks of %d\n"
+    io.stderr:write(note:format(text.count(last, "run"), design.block_size))
+  end
+end
+
+---@type Command
+return {
+  summary = "write a design of runs",
+  operands = "--inputs FILE -n N",
+  details = "Write a design of N runs, rounded down to whole Saltelli or Morris blocks.\n"
+    .. "With the same seed, a larger N keeps the rows of a smaller one; a Latin hypercube\n"
+    .. "needs --extend for that. A .txt or .dat file is written as SALib reads it.",
+  options = {
+    {
+      "--inputs",
+      "a SALib parameter file, or a Lua file that returns inputs{...}",
+      value = "FILE",
+    },
+    { "-n", "the number of runs in all", value = "N", number = check.integer(1, 1 << 31) },
+    {
+      "--design",
+      "sobol (the default), lhs, random, saltelli or morris",
+      value = "D",
+      check = designs.options.design,
+    },
+    { "-o", "write here, and not to standard output", value = "FILE" },
+    { "--first-order", "leave out a Saltelli design's second-order runs" },
+    { "--levels", "of a Morris design's grid (4)", value = "N", number = designs.options.levels },
+    { "--extend", "keep this table's rows, and add to them", value = "FILE" },
+    { "--skip", "leave out the first N runs", value = "N", number = check.integer(0, 1 << 31) },
+  },
+  run = run,
+}

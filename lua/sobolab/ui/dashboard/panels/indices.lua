@@ -1,0 +1,169 @@
+-- A bar for each input and contender: first index solid, total shaded, the truth as a diamond.
+local clamp = require "sobolab.base.clamp"
+local of_indices = require "sobolab.result.figure"
+local pane = require "sobolab.ui.screen.pane"
+local text = require "sobolab.base.text"
+
+local function share(value, digits)
+  return (("%." .. digits .. "f"):format(value):gsub("^%-(0%.0*)$", "%1"):gsub("^(%-?)0%.", "%1."))
+end
+
+local function interval(found, key, position)
+  local low = found[key .. "_lo"]
+  return low and low[position], low and found[key .. "_hi"][position]
+end
+
+-- The rows that one input takes: each is a contender and the kinds of index on it.
+local function rows_for(state, inside)
+  local contenders, rows = #state.run.contenders, {}
+  if contenders == 1 and inside.height >= 2 * math.min(#state.names, 20) then
+    return { { 1, { "first" } }, { 1, { "total" } } }
+  end
+  for position = 1, contenders do
+    rows[position] = { position, { "first", "total" } }
+  end
+  return rows
+end
+
+local function numbers(state, contender, keys, position, width)
+  local found, spans = state:outcome(contender).indices, {}
+  local roomy = width >= 30 + 22 * #keys
+  local digits = roomy and 3 or 2
+  for _, key in ipairs(found and keys or {}) do
+    local value, truth =
+      found[key] and found[key][position], state:true_share(contender, key, position)
+    local low, high = interval(found, key, position)
+    spans[#spans + 1] = text.pad(value and share(value, digits) or "", digits + 3, true)
+    if roomy or #keys == 1 or not state.settings.fn then
+      local margin = low and "±" .. share((high - low) / 2, digits) or ""
+      spans[#spans + 1] = { text.pad(margin, digits + 2), "muted" }
+    end
+    if roomy and truth then
+      spans[#spans + 1] = { " true " .. text.pad(share(truth, digits), digits + 1), "muted" }
+    end
+  end
+  return spans
+end
+
+local function longest_bar(state)
+  local longest = 0.01
+  for contender = 1, #state.run.contenders do
+    local found = state:outcome(contender).indices
+    local key = found and found.total and "total" or "first"
+    for position = 1, found and #state.names or 0 do
+      local _, high = interval(found, key, position)
+      local truth = state:true_share(contender, key, position) or 0
+      longest = math.max(longest, high or 0, found[key][position], found.first[position], truth)
+    end
+  end
+  return math.min(math.ceil(longest * 10) / 10, 1)
+end
+
+local function draw_bars(area, state, row, position, longest)
+  local contender, keys = row[1], row[2]
+  local found = state:outcome(contender).indices
+  local function place(value)
+    return value and area.x + clamp(value / longest, 0, 1) * area.width
+  end
+  area.surface.canvas:clip(area)
+  -- Bodies first, so that none hides a mark.
+  for _, paint in ipairs { area.surface.bar_body, area.surface.bar_marks } do
+    for which = found and #keys or 0, 1, -1 do
+      local key = keys[which]
+      local bar = { near = area.y, far = area.y + 1, base = area.x, horizontal = true }
+      bar.tip = place(found[key] and found[key][position])
+      bar.solid_to = keys[1] == "first" and place(found.first[position]) or nil
+      bar.truth = place(state:true_share(contender, key, position))
+      if #keys == 1 or area.width >= 40 then
+        local low, high = interval(found, key, position)
+        bar.low, bar.high = place(low), place(high)
+      end
+      bar.whole = #keys > 1 and found.total and place(found.total[position]) - bar.solid_to >= 0.75
+      if bar.tip then
+        paint(
+          area.surface,
+          bar,
+          { color = state.run.contenders[contender].color, number = 0, shaded = key == "total" }
+        )
+      end
+    end
+  end
+end
+
+-- Keeps the selected input in sight, and returns the ranks on show.
+local function scroll(state, order, room)
+  local top, selected = state.scroll or 0, state:selected()
+  for rank, position in ipairs(order) do
+    top = position == selected and math.max(math.min(top, rank - 1), rank - room) or top
+  end
+  state.scroll = math.max(math.min(top, #order - room), 0)
+  return state.scroll + 1, math.min(state.scroll + room, #order)
+end
+
+local function annotate(outer, state, first, last, column_width)
+  local additive = state.run.contenders[state.focus].additive
+  local key = { { "█", "accent" }, " first ", { "░", "accent" }, " total" }
+  key[5] = state.run.truth and (additive and " ◆ true, scaled" or " ◆ true")
+  outer:footnote(key)
+  if last - first + 1 < #state.names then
+    outer:note { { ("%d-%d of %d"):format(first, last, #state.names), "muted" } }
+  elseif column_width then -- heads the two columns of numbers
+    local rule = column_width > 10 and " " .. ("─"):rep(column_width - 7) .. " " or " "
+    local tail = column_width > 10 and " " .. ("─"):rep(column_width - 8) or ""
+    outer:note { { "first" .. rule .. "total" .. tail, "muted" } }
+  end
+end
+
+local function draw(inside, state, _, outer)
+  state.input_at = {}
+  if not (state:outcome().indices or state:outcome(1).indices) then
+    inside:notice(state:outcome().problem or state.failure and "" or "fitting")
+    return
+  end
+  local order, rows, selected = state:ranking(), rows_for(state, inside), state:selected()
+  local each = #rows + ((#rows + 1) * #order <= inside.height + 1 and 1 or 0)
+  local first, last = scroll(state, order, math.max((inside.height + each - #rows) // each, 1))
+  local name_width, longest = 0, longest_bar(state)
+  for _, name in ipairs(state.names) do
+    name_width = clamp(name_width, pane.measure(name), inside.width // 4)
+  end
+  local shown_first = state:outcome().indices and state.focus or 1
+  local number_width = pane.measure(numbers(state, shown_first, rows[1][2], order[1], inside.width))
+  local bar_width = inside.width - name_width - number_width - 3
+  for rank = first, last do
+    local position, top = order[rank], (rank - first) * each
+    local name = text.cut(text.safe(state.names[position]), name_width)
+    inside:write(0, top, {
+      { position == selected and "▸" or " ", "accent" },
+      { name, position == selected and "strong" or "plain" },
+    })
+    for offset, row in ipairs(rows) do
+      local y = top + offset - 1
+      state.input_at[y] = position
+      inside:write(
+        name_width + 2 + bar_width,
+        y,
+        numbers(state, row[1], row[2], position, inside.width)
+      )
+      draw_bars(inside:part(name_width + 2, y, bar_width, 1), state, row, position, longest)
+    end
+  end
+  annotate(outer, state, first, last, rows[1][2][2] and number_width // 2)
+end
+
+local function export(state)
+  local found, truth = state:outcome().indices, state.run.truth
+  if truth and state.run.contenders[state.focus].additive then
+    truth = { first = truth.scaled, total = truth.scaled }
+  end
+  return found and of_indices.bars(found, { truth = truth, most = 15 })
+end
+
+local function click(app, _, y)
+  local position = app.state.input_at[y]
+  app.state.input = position or app.state.input
+  return position ~= nil
+end
+
+---@type Panel
+return { rank = 2, title = "Indices", draw = draw, export = export, click = click }
