@@ -3,7 +3,7 @@
 #define SL_BIND_FITTED_H
 
 #include "bind/bind.h"
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 
 /* Pushes {handle, loo}. `loo` may be NULL; a NULL model raises an error. */
 static inline void sl_push_fitted(lua_State *L, const sl_products *model, const sl_column *loo) {

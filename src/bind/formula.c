@@ -3,7 +3,7 @@
 #include "core/functions/formula.h"
 #include "bind/bind.h"
 #include "core/functions/polyline.h"
-#include "core/models/levels.h"
+#include "core/models/products/levels.h"
 
 static sl_code check_code(lua_State *L, int index) {
   sl_code code;

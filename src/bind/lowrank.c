@@ -1,4 +1,4 @@
-#include "core/models/lowrank.h"
+#include "core/models/lowrank/lowrank.h"
 #include "bind/bind.h"
 
 static int push_fit(lua_State *L, const sl_job *job) {

@@ -1,7 +1,7 @@
 /* What every compiled model can do, and the training data that surrogates are fitted to. */
 #include "bind/bind.h"
-#include "core/models/blend.h"
 #include "core/models/mixture.h"
+#include "core/models/products/blend.h"
 
 typedef struct {
   sl_job job;

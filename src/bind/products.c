@@ -1,11 +1,11 @@
 /* A sum of products as plain Lua values, and back. Inputs, bases and factors count from 1. */
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 #include "bind/bind.h"
 #include "core/models/chaos/polynomials.h"
 #include "core/models/gp/axis.h"
-#include "core/models/hinge.h"
-#include "core/models/levels.h"
-#include "core/models/pieces.h"
+#include "core/models/products/hinge.h"
+#include "core/models/products/levels.h"
+#include "core/models/products/pieces.h"
 
 #include <math.h>
 #include <string.h>

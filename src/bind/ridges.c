@@ -1,5 +1,5 @@
 #include "bind/bind.h"
-#include "core/models/ridges_fit.h"
+#include "core/models/ridges/ridges_fit.h"
 
 static int push_fit(lua_State *L, const sl_job *job) {
   size_t units = 0;

@@ -3,8 +3,8 @@
 #define SL_FORMULA_H
 
 #include "core/functions/program.h"
-#include "core/models/basis.h"
 #include "core/models/model.h"
+#include "core/models/products/basis.h"
 
 /* `code` is the program of the value, and then perhaps that of the gradient. */
 sl_model *sl_formula_new(const sl_inputs *inputs, sl_code code, sl_error *error);

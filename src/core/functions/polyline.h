@@ -2,7 +2,7 @@
 #ifndef SL_POLYLINE_H
 #define SL_POLYLINE_H
 
-#include "core/models/basis.h"
+#include "core/models/products/basis.h"
 
 /* Parameters: the strictly ascending knots, then the value at each. */
 extern const sl_basis_type sl_polyline_basis;

@@ -1,7 +1,7 @@
 #ifndef SL_ABSOLUTE_SLOPES_H
 #define SL_ABSOLUTE_SLOPES_H
 
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 
 /* E|df/dx| of each input. It has a closed form where the slope is a single product: where the terms
    that hold the input agree in their other factors. Elsewhere it is NaN. */

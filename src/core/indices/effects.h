@@ -2,7 +2,7 @@
 #ifndef SL_EFFECTS_H
 #define SL_EFFECTS_H
 
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 
 /* For each group g, fills main[g] with E[f | x_g] - E f, and total[g] with f - E[f | all but x_g].
    Their mean squares are V S_g and V T_g. Either array, or any entry of one, may be NULL. */

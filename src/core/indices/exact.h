@@ -2,7 +2,7 @@
 #ifndef SL_EXACT_H
 #define SL_EXACT_H
 
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 
 /* First and total indices always come; the rest cost more and come on request. */
 typedef struct {

@@ -4,7 +4,7 @@
 #define SL_MOMENTS_H
 
 #include "core/inputs/rule.h"
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 
 typedef struct {
   size_t break_count;

@@ -3,7 +3,7 @@
 #define SL_CHAOS_H
 
 #include "core/models/chaos/expansion.h"
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 
 enum { SL_MOST_CHAOS_TERMS = 1000 };
 

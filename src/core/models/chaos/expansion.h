@@ -2,8 +2,8 @@
 #ifndef SL_CHAOS_EXPANSION_H
 #define SL_CHAOS_EXPANSION_H
 
-#include "core/models/basis.h"
 #include "core/models/chaos/term.h"
+#include "core/models/products/basis.h"
 #include "core/models/runs.h"
 
 /* What terms are made from, and the first `rows` runs to fit them to. */

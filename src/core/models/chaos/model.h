@@ -2,7 +2,7 @@
 #define SL_CHAOS_MODEL_H
 
 #include "core/models/chaos/expansion.h"
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 
 /* The fit as a model of the output. Beyond the data, each input's polynomials are followed only
    while the fit grows little faster than a straight line, and are flat from there. */

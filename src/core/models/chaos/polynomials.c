@@ -3,7 +3,7 @@
 #include "core/base/kernel.h"
 #include "core/base/vector.h"
 #include "core/inputs/rule.h"
-#include "core/models/levels.h"
+#include "core/models/products/levels.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef SL_CHAOS_POLYNOMIALS_H
 #define SL_CHAOS_POLYNOMIALS_H
 
-#include "core/models/basis.h"
+#include "core/models/products/basis.h"
 #include "core/models/scale.h"
 
 enum { SL_HIGHEST_DEGREE = 28 };

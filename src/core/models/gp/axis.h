@@ -9,7 +9,7 @@
 #ifndef SL_GP_AXIS_H
 #define SL_GP_AXIS_H
 
-#include "core/models/basis.h"
+#include "core/models/products/basis.h"
 #include "core/models/scale.h"
 
 enum { SL_BENDS = 3 };

@@ -3,7 +3,7 @@
 #define SL_GP_H
 
 #include "core/models/gp/process.h"
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 
 typedef struct {
   uint64_t seed;

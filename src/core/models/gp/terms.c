@@ -1,7 +1,7 @@
 #include "core/models/gp/terms.h"
 
 #include "core/base/vector.h"
-#include "core/models/levels.h"
+#include "core/models/products/levels.h"
 
 /* One factor a level: the kernel between that level and each. */
 static sl_basis *level_basis(const sl_gp_axis *axis, size_t levels, sl_pool *scratch,

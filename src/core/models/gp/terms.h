@@ -2,7 +2,7 @@
 #define SL_GP_TERMS_H
 
 #include "core/models/gp/posterior.h"
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 
 /* The posterior mean as a model of the output: a term for each part and each run of `fit`. */
 sl_products *sl_posterior_model(const sl_process *process, const sl_posterior *fit,

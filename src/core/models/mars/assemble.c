@@ -1,7 +1,7 @@
 /* Turns the terms that pruning kept into a sum of products, with one basis for each input used. */
-#include "core/models/hinge.h"
-#include "core/models/levels.h"
 #include "core/models/mars/forward.h"
+#include "core/models/products/hinge.h"
+#include "core/models/products/levels.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "core/models/mars/forward.h"
 
 #include "core/base/vector.h"
-#include "core/models/hinge.h"
+#include "core/models/products/hinge.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #define SL_MARS_H
 
 #include "core/models/data.h"
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 
 enum { SL_MARS_MOST_TERMS = 1001 };
 

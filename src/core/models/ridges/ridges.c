@@ -1,4 +1,4 @@
-#include "core/models/ridges.h"
+#include "core/models/ridges/ridges.h"
 
 #include "core/base/kernel.h"
 #include "core/base/vector.h"

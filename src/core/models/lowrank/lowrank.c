@@ -1,7 +1,7 @@
-#include "core/models/lowrank.h"
+#include "core/models/lowrank/lowrank.h"
 
 #include "core/base/vector.h"
-#include "core/models/lowrank_state.h"
+#include "core/models/lowrank/lowrank_state.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #ifndef SL_BLEND_H
 #define SL_BLEND_H
 
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 
 /* intercept + the weighted sum of `parts`, as a model of `inputs`, among which each part's inputs
    are found by name. With one part, this puts a model under other or more inputs. */

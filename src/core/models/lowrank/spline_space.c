@@ -1,4 +1,4 @@
-#include "core/models/spline_space.h"
+#include "core/models/lowrank/spline_space.h"
 
 #include "core/base/sort.h"
 

@@ -3,7 +3,7 @@
 #ifndef SL_SPLINE_FIT_H
 #define SL_SPLINE_FIT_H
 
-#include "core/models/spline_space.h"
+#include "core/models/lowrank/spline_space.h"
 
 typedef struct {
   size_t space;

@@ -4,7 +4,7 @@
 #define SL_LOWRANK_STATE_H
 
 #include "core/base/job.h"
-#include "core/models/spline_fit.h"
+#include "core/models/lowrank/spline_fit.h"
 
 enum { SL_HIGHEST_RANK = 8 };
 

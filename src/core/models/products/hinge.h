@@ -2,7 +2,7 @@
 #ifndef SL_HINGE_H
 #define SL_HINGE_H
 
-#include "core/models/basis.h"
+#include "core/models/products/basis.h"
 
 /* Parameters: the scale, then each factor's knot and side (-1, 0 or 1). */
 extern const sl_basis_type sl_hinge_basis;

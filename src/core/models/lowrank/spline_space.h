@@ -4,7 +4,7 @@
 #define SL_SPLINE_SPACE_H
 
 #include "core/inputs/dist.h"
-#include "core/models/pieces.h"
+#include "core/models/products/pieces.h"
 
 #include <stdint.h>
 

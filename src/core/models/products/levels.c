@@ -1,4 +1,4 @@
-#include "core/models/levels.h"
+#include "core/models/products/levels.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #define SL_LOWRANK_H
 
 #include "core/models/data.h"
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 
 typedef enum { SL_EITHER_SCALE, SL_LINEAR_SCALE, SL_LOG_SCALE } sl_lowrank_scale;
 

@@ -3,7 +3,7 @@
 #ifndef SL_PIECES_H
 #define SL_PIECES_H
 
-#include "core/models/basis.h"
+#include "core/models/products/basis.h"
 
 enum { SL_CUBIC = 4 }; /* coefficients a piece */
 

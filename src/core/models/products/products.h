@@ -4,8 +4,8 @@
 #ifndef SL_PRODUCTS_H
 #define SL_PRODUCTS_H
 
-#include "core/models/basis.h"
 #include "core/models/model.h"
+#include "core/models/products/basis.h"
 
 #include <stdint.h>
 

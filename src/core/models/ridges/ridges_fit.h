@@ -4,7 +4,7 @@
 #define SL_RIDGES_FIT_H
 
 #include "core/models/data.h"
-#include "core/models/ridges.h"
+#include "core/models/ridges/ridges.h"
 
 typedef struct {
   size_t units; /* 0 chooses by the table's size */

@@ -1,4 +1,4 @@
-#include "core/models/ridges_fit.h"
+#include "core/models/ridges/ridges_fit.h"
 
 #include "core/base/linalg.h"
 #include "core/base/random.h"

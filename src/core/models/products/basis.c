@@ -1,4 +1,4 @@
-#include "core/models/basis.h"
+#include "core/models/products/basis.h"
 
 #include "core/base/vector.h"
 

@@ -1,4 +1,4 @@
-#include "core/models/lowrank_state.h"
+#include "core/models/lowrank/lowrank_state.h"
 
 #include "core/base/vector.h"
 

@@ -1,4 +1,4 @@
-#include "core/models/blend.h"
+#include "core/models/products/blend.h"
 
 sl_products *sl_blend(const sl_inputs *inputs, double intercept, size_t count,
                       const sl_products *const *parts, const double *weights, sl_error *error) {

@@ -2,7 +2,7 @@
 #ifndef SL_LEVELS_H
 #define SL_LEVELS_H
 
-#include "core/models/basis.h"
+#include "core/models/products/basis.h"
 
 /* Parameters: the number of levels, then each factor's table. An unknown level gives NaN. */
 extern const sl_basis_type sl_levels_basis;

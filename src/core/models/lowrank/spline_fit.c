@@ -1,8 +1,8 @@
-#include "core/models/spline_fit.h"
+#include "core/models/lowrank/spline_fit.h"
 
 #include "core/base/kernel.h"
 #include "core/base/vector.h"
-#include "core/models/levels.h"
+#include "core/models/products/levels.h"
 
 #include <math.h>
 #include <string.h>

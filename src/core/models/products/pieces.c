@@ -1,4 +1,4 @@
-#include "core/models/pieces.h"
+#include "core/models/products/pieces.h"
 
 #include "core/base/sort.h"
 #include "core/base/vector.h"

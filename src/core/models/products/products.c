@@ -1,4 +1,4 @@
-#include "core/models/products.h"
+#include "core/models/products/products.h"
 
 #include "core/base/kernel.h"
 #include "core/base/vector.h"

@@ -1,4 +1,4 @@
-#include "core/models/hinge.h"
+#include "core/models/products/hinge.h"
 
 #include "core/base/kernel.h"
 
