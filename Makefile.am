@@ -32,7 +32,8 @@ dist_doc_DATA = README.md CHANGELOG.md COPYING NOTICE
 dist_manual_DATA = $(manual_files)
 nodist_man1_MANS = sobolab.1
 completion_DATA = completion/sobolab
-EXTRA_DIST = $(other_files) build-aux/list-files .ci/run .clang-format .clang-tidy .luacheckrc
+EXTRA_DIST = $(other_files) build-aux/list-files .ci/run .clang-format .clang-tidy .luacheckrc \
+  .luarc.json lua/types.lua
 CLEANFILES = sobolab.1 completion/sobolab folders.stamp $(tidy_sources:.c=.tidy)
 
 # In a git clone, files come and go. The list is rewritten only when it changes.

@@ -5,7 +5,7 @@
 #define SL_BIND_H
 
 #include "core/base/job.h"
-#include "core/indices/units.h"
+#include "core/base/units.h"
 #include "core/models/data.h"
 #include "core/models/model.h"
 

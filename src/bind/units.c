@@ -22,6 +22,15 @@ static int sums(lua_State *L) {
   return 1;
 }
 
+/* means(values, units): each unit's mean, and its number of rows. */
+static int means(lua_State *L) {
+  const sl_column *values = sl_check_object(L, 1, SL_ARRAY);
+  const sl_units units = sl_check_units(L, 2, values->count, NULL);
+  double *found = sl_push_array(L, units.count)->values;
+  sl_unit_means(values->count, units, values->values, found, sl_push_array(L, units.count)->values);
+  return 2;
+}
+
 /* first_rows(units): the position of each unit's first row. */
 static int first_rows(lua_State *L) {
   const size_t rows = ((const sl_column *)sl_check_object(L, 1, SL_ARRAY))->count;
@@ -103,9 +112,9 @@ static int smooth(lua_State *L) {
 }
 
 SL_MODULE(units) {
-  static const luaL_Reg functions[] = {{"number", number},         {"sums", sums},
-                                       {"first_rows", first_rows}, {"deal", deal},
-                                       {"smooth", smooth},         {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"number", number}, {"sums", sums},     {"means", means}, {"first_rows", first_rows},
+      {"deal", deal},     {"smooth", smooth}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -324,7 +324,7 @@ t.test("--method takes a design from the rows, and never assumes one", function(
   local found = json.decode(with_method(designed("saltelli", 2048), "jansen").stdout).outputs[1]
   t.near(column(found, "total"), { 0.8, 0.2 }, 0.03)
   found = json.decode(with_method(designed("morris", 60), "morris").stdout).outputs[1]
-  t.contains(t.read(t.path("m.svg")), "mu_star")
+  t.contains(t.read(t.path("m.svg")), "mu*")
   t.near(found.inputs[1].mu_star / found.inputs[2].mu_star, 2, 0.2)
   local paths = designed("morris", 60)
   local function first_input(...)

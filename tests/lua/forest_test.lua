@@ -212,7 +212,8 @@ t.test("an export comes back whole, and a damaged one is refused or sound", func
   local m, rows = fit.forest(mixed:sample(60), { trees = 3 }), mixed:sample(50)
   local function revived(flat)
     local handle = kind.import(flat, m.inputs)
-    return require("sobolab.models.model").new { kind = "forest", inputs = m.inputs, handle = handle }
+    local fields = { kind = "forest", inputs = m.inputs, handle = handle }
+    return require("sobolab.models.model").new(fields)
   end
   t.equal(revived(kind.export(m)):predict(rows):list(), m:predict(rows):list())
   local refused, values = 0, { 0, 1, 2, 3, 4, 6, -1, 0.5, 99, 1e30, 0 / 0 }

@@ -215,7 +215,7 @@ t.test("a table's trajectories give what the model's do", function()
 
   f = fn.ishigami()
   local plan = { seed = 3, skip = 0, step = 0.1 }
-  local x = require("sobolab.measures.morris").rows(f.inputs, f.inputs.groups, 100, plan)
+  local x = require("sobolab.data.trajectories").rows(f.inputs, f.inputs.groups, 100, plan)
   own = morris(f, { seed = 3 })
   t.near(morris(table_of(x, f:predict(x))).mu_star, own.mu_star, 0.03 * own.mu_star.x2)
 end)

@@ -1,4 +1,5 @@
 local analysis = require "sobolab.analysis.stages"
+local overview = require("sobolab.result.figure").overview
 local report = require "sobolab.result.report"
 local t = require "support.test"
 local training = require "sobolab.data.training"
@@ -45,8 +46,8 @@ t.test("a few outputs are plotted as bars, and a series of them as lines", funct
   for step = 1, 8 do
     results[step] = sobol(fn.formula("x1 + b*x2", { params = { b = step }, title = "t" .. step }))
   end
-  t.equal(report.plot({ results[1], results[2] }):table().panel:levels(), { "t1", "t2" })
-  report.plot(results, t.path("series.csv"))
+  t.equal(overview({ results[1], results[2] }):table().panel:levels(), { "t1", "t2" })
+  overview(results):save(t.path("series.csv"))
   local numbers = data.read(t.path("series.csv"))
   t.equal({ numbers.series[3], numbers.x_name[3] }, { "x2", "t3" })
   t.near(numbers:column("y")[3], 0.9, 1e-12)

@@ -3,7 +3,7 @@ local indices = require "sobolab.measures.result"
 local json = require "sobolab.base.json"
 local model = require "sobolab.models.model"
 local named = require "sobolab.data.named"
-local saved = require "sobolab.models.saved"
+local saved = require "sobolab.result.saving"
 local surrogate = require "sobolab.models.surrogate"
 local t = require "support.test"
 
@@ -105,13 +105,13 @@ local function rich_result()
     others = named.new({ "u", "v" }, { "low", "high" }),
   }
   s.residuals, s.folds = array { 1.5, 0 / 0, -math.huge }, array { "a", 0 / 0, "b" }
-  return s
+  return indices.new(s)
 end
 
 t.test("a result keeps every field, and its surrogate", function()
   local s = rich_result()
   local loaded = reloaded(s)
-  t.equal(getmetatable(loaded) == indices.class, true)
+  t.equal(indices.is(loaded), true)
   t.equal(tostring(loaded), tostring(s))
   t.equal({ loaded.total_hi.gap, loaded.extras.others.v }, { math.huge, "high" })
   t.equal(loaded.surrogate:formula(), s.surrogate:formula())
@@ -125,16 +125,16 @@ end)
 t.test("what cannot be saved is refused, and the old file stays", function()
   local path, s = t.write("kept.json", "old"), rich_result()
   local own = model.new { kind = "lua", inputs = declared, evaluate = print }
-  t.raises("only fitted models can be saved", saved.save, own, path)
-  t.raises("only fitted models can be saved", saved.save, fn.g(), path)
+  t.raises("only fitted models can be saved", saved.write, own, path)
+  t.raises("only fitted models can be saved", saved.write, fn.g(), path)
   s.extras.itself = s.extras
-  t.raises("a field holds itself", saved.save, s, path)
-  t.raises("the path must be", saved.save, s.surrogate, 3)
+  t.raises("a field holds itself", saved.write, s, path)
+  t.raises("the path must be", saved.write, s.surrogate, 3)
   t.equal(t.read(path), "old")
 end)
 
 t.test("other files are refused in words", function()
-  saved.save(rich_result(), t.path("good.json"))
+  saved.write(rich_result(), t.path("good.json"))
   local good = t.read(t.path("good.json"))
   for content, message in pairs {
     [good:gsub('"format": 1', '"format": 2')] = "format 2, from a newer Sobolab",
@@ -204,7 +204,7 @@ t.test("a damaged file is refused, or loads as something that is safe to use", f
   local sources, rows, refused = {}, runs(20), 0
   local sound = { rich_result(), mixture(24), table.unpack(each_fit(24, declared)) }
   for position, value in ipairs(sound) do
-    saved.save(value, t.path("source.json"))
+    saved.write(value, t.path("source.json"))
     sources[position] = t.read(t.path("source.json"))
   end
   local trials = tonumber(os.getenv("SOBOLAB_FUZZ_TRIALS")) or 700
@@ -212,7 +212,7 @@ t.test("a damaged file is refused, or loads as something that is safe to use", f
     local path = t.write("mutant.json", mutated(sources[trial % #sources + 1]))
     local loaded, value = pcall(data.load, path)
     if loaded then
-      local m = getmetatable(value) == indices.class and value.surrogate or value
+      local m = indices.is(value) and value.surrogate or value
       pcall(model.methods.predict, m, rows)
       pcall(model.methods.sample, m, 5)
       pcall(exact.indices, m)

@@ -12,7 +12,8 @@ t.test("Ctrl-C ends a script with status 130", function()
 end)
 
 t.test("a script reads the terminal across Ctrl-Z and a resize", function()
-  local code = "print('ready'); print(io.read():upper(), require('sobolab.base.text').terminal_width(1))"
+  local code =
+    "print('ready'); print(io.read():upper(), require('sobolab.base.text').terminal_width(1))"
   local term <close> = terminal.start { "-e", code, width = 60, height = 10 }
   term:expect("ready")
   term:keys("C-z")

@@ -1,16 +1,4 @@
-local check = require "sobolab.base.check"
-local gather = require "sobolab.analysis.analyze"
-local lists = require "sobolab.base.lists"
-local maps = require "sobolab.base.maps"
-local reader = require "sobolab.data.table.reader"
-local results = require "sobolab.result.set"
-local roles = require "sobolab.analysis.interpret.roles"
-local tables = require "sobolab.data.table"
-
-local checkers = {}
-for _, part in ipairs { gather.options, tables.role_options } do
-  maps.update(checkers, part)
-end
+local analyze = require "sobolab.analysis.call"
 
 ---Which inputs drive the output, and how sure can one be? Estimates each input's true share of the
 ---output's variance, with intervals, from a table of runs or its file. Several outputs, or `by`,
@@ -30,16 +18,5 @@ end
 ---@return Analysis|Results
 ---@usage analyze(fn.ishigami():sample(100))
 return function(runs, options)
-  options = check.options(options, checkers, "analyze")
-  runs = type(runs) == "string" and reader.read(runs, options)
-    or tables.declare(tables.check(runs, "analyze: the first argument"), options)
-  local found = gather.roles(runs, options.by)
-  roles.refuse_unclear(runs, found)
-  local all = gather.run(runs, found, options)
-  if #all.entries > 1 or options.by then
-    return all
-  end
-  all[1].notes = lists.concat(all[1].notes, results.table_notes(all))
-  all[1].dropped, all[1].skipped = all.dropped, all.skipped
-  return all[1]
+  return analyze(runs, options)
 end

@@ -1,12 +1,12 @@
 -- Distributions for inputs.
 local array = require "sobolab.data.array"
-local check = require "sobolab.base.check"
 local distribution = require "sobolab.data.distribution"
 local failure = require "sobolab.base.failure"
+local families = require "sobolab.data.families"
 
 local dist = {}
 
-local continuous = distribution.continuous
+local continuous = families.continuous
 
 ---Uniform between two limits.
 ---@param low number
@@ -14,7 +14,7 @@ local continuous = distribution.continuous
 ---@return Distribution
 ---@usage dist.uniform(0, 1)
 function dist.uniform(low, high)
-  return continuous("uniform", { "low", "high" }, low, high)
+  return continuous.uniform(low, high)
 end
 
 ---Uniform in the logarithm, between two positive limits.
@@ -23,7 +23,7 @@ end
 ---@return Distribution
 ---@usage dist.loguniform(1e-3, 10)
 function dist.loguniform(low, high)
-  return continuous("loguniform", { "low", "high" }, low, high)
+  return continuous.loguniform(low, high)
 end
 
 ---Normal.
@@ -32,7 +32,7 @@ end
 ---@return Distribution
 ---@usage dist.normal(10, 2)
 function dist.normal(mean, sd)
-  return continuous("normal", { "mean", "sd" }, mean, sd)
+  return continuous.normal(mean, sd)
 end
 
 ---Log-normal, from the mean and standard deviation of ln x.
@@ -41,7 +41,7 @@ end
 ---@return Distribution
 ---@usage dist.lognormal(0, 0.5)
 function dist.lognormal(mean, sd)
-  return continuous("lognormal", { "mean", "sd" }, mean, sd)
+  return continuous.lognormal(mean, sd)
 end
 
 ---Triangular.
@@ -51,7 +51,7 @@ end
 ---@return Distribution
 ---@usage dist.triangular(49, 50, 51)
 function dist.triangular(low, mode, high)
-  return continuous("triangular", { "low", "mode", "high" }, low, mode, high)
+  return continuous.triangular(low, mode, high)
 end
 
 ---Beta, on [0, 1] or stretched to other limits.
@@ -62,7 +62,7 @@ end
 ---@return Distribution
 ---@usage dist.beta(2, 5)
 function dist.beta(alpha, beta, low, high)
-  return continuous("beta", { "alpha", "beta", "low", "high" }, alpha, beta, low or 0, high or 1)
+  return continuous.beta(alpha, beta, low or 0, high or 1)
 end
 
 ---Gamma, with mean shape * scale.
@@ -71,7 +71,7 @@ end
 ---@return Distribution
 ---@usage dist.gamma(3, 0.5)
 function dist.gamma(shape, scale)
-  return continuous("gamma", { "shape", "scale" }, shape, scale or 1)
+  return continuous.gamma(shape, scale or 1)
 end
 
 ---Weibull.
@@ -80,7 +80,7 @@ end
 ---@return Distribution
 ---@usage dist.weibull(1.5, 100)
 function dist.weibull(shape, scale)
-  return continuous("weibull", { "shape", "scale" }, shape, scale or 1)
+  return continuous.weibull(shape, scale or 1)
 end
 
 ---Gumbel, the distribution of maxima.
@@ -89,7 +89,7 @@ end
 ---@return Distribution
 ---@usage dist.gumbel(1013, 558)
 function dist.gumbel(location, scale)
-  return continuous("gumbel", { "location", "scale" }, location, scale)
+  return continuous.gumbel(location, scale)
 end
 
 ---Exponential, with mean 1 / rate.
@@ -97,7 +97,7 @@ end
 ---@return Distribution
 ---@usage dist.exponential(2)
 function dist.exponential(rate)
-  return continuous("exponential", { "rate" }, rate)
+  return continuous.exponential(rate)
 end
 
 ---Each whole number from `low` to `high`, equally likely. There may be ten million at most.
@@ -106,12 +106,7 @@ end
 ---@return Distribution
 ---@usage dist.integers(1, 6)
 function dist.integers(low, high)
-  low = check.integer(-1 << 52, 1 << 52)(low, "dist.integers: low")
-  high = check.integer(low, low + 9999999)(high, "dist.integers: high")
-  local law =
-    distribution.discrete("integers", require("sobolab.bind.array").steps(high - low + 1, low, 1))
-  law.parameters = { low, high }
-  return law
+  return families.integers(low, high)
 end
 
 ---One of the given numbers or categories, equally likely unless weights are given.

@@ -1,6 +1,4 @@
-local array = require "sobolab.data.array"
-local bind = require "sobolab.bind.array"
-local check = require "sobolab.base.check"
+local linspace = require "sobolab.data.linspace"
 
 ---`count` evenly spaced numbers, from `from` to `to`.
 ---@param from number
@@ -9,8 +7,5 @@ local check = require "sobolab.base.check"
 ---@return Array
 ---@usage linspace(0, 1, 5)
 return function(from, to, count)
-  from, to = check.number()(from, "linspace: from"), check.number()(to, "linspace: to")
-  count = check.integer(1, array.LONGEST)(count or 50, "linspace: count")
-  local shares = bind.steps(count - 1, 0, 1) / (count - 1)
-  return (from + shares * (to + 0.0 - from)):concat { count > 1 and to or from }
+  return linspace(from, to, count)
 end

@@ -1,6 +1,6 @@
 local array = require "sobolab.data.array"
 local check = require "sobolab.base.check"
-local linspace = require "sobolab.api.linspace"
+local linspace = require "sobolab.data.linspace"
 
 ---`count` numbers in equal ratios, from `from` to `to`. The ends are values, not exponents.
 ---@param from number positive

@@ -1,6 +1,8 @@
 -- Gives the library its own copy of Lua's globals, so that a user is free to call a variable
 -- `load`, `error`, `type` or `table`.
-local environment = {}
+local environment = {
+  public = {}, -- the public names, for users' code to see; public.lua sets them
+}
 
 local globals, loadfile, searchpath, type = _G, loadfile, package.searchpath, type
 local package, assert = package, assert

@@ -1,6 +1,6 @@
 -- Errors. An ordinary failure is a string: one line that names the cause and the place. A wrong
 -- call of a command and an interrupt are objects, since they end with other exit statuses.
-local lists = require "sobolab.base.lists"
+local extensions = require "sobolab.base.extensions"
 local system = require "sobolab.bind.system"
 
 local failure = {}
@@ -11,11 +11,22 @@ function Failure.__tostring(self)
   return self.message
 end
 
+local last_raised
+
 ---Raises an ordinary failure.
 ---@param format string as for string.format
 ---@param ... any
 function failure.raise(format, ...)
-  error(format:format(...), 0)
+  last_raised = format:format(...)
+  error(last_raised, 0)
+end
+
+---Whether an error just caught is an ordinary failure, and so was worded for the user. A fault in
+---the library and a lack of memory are strings too, but did not come from `raise`.
+---@param caught any
+---@return boolean
+function failure.is_ordinary(caught)
+  return caught ~= nil and caught == last_raised
 end
 
 ---Raises a wrong or ambiguous call, which exits with status 2.
@@ -56,39 +67,12 @@ end
 
 local library = "@" .. system.root .. "/lua/"
 
--- The names that a mistyped global or method may have been meant for, the public ones first.
-local function known_names(kind)
-  local catalogue, names = require "sobolab.ui.help.catalogue", {}
-  for position, entry in
-    ipairs(catalogue.select(function(entry)
-      return kind == "method" and entry.name:find(":")
-        or kind == "global" and not entry.class and not entry.name:find(":")
-    end))
-  do
-    names[position] = kind == "method" and entry.key or entry.name:match("^[%w_]*")
-  end
-  local own = {}
-  for name in next, kind == "global" and _G or {} do
-    own[#own + 1] = type(name) == "string" and name or nil
-  end
-  table.sort(own)
-  return lists.extend(names, own)
-end
-
-local function add_hint(message)
-  local kind, unknown = message:match("a nil value %((%l+) '([%w_]+)'%)$")
-  local hint = (kind == "global" or kind == "method")
-    and require("sobolab.base.check").hint(unknown, known_names(kind))
-  local nearest = hint and hint:match("^; did you mean (.*)%?$")
-  return nearest and nearest ~= unknown and message .. hint or message
-end
-
 local function describe(caught)
   local meta = debug.getmetatable(caught)
   if type(caught) == "table" and not (meta and meta.__tostring) then
     return require("sobolab.base.pretty").format(caught, 200)
   end
-  return add_hint(tostring(caught))
+  return extensions.find("Failure", "add_hint")(tostring(caught))
 end
 
 ---The message handler for xpcall: places an error at the user's line instead of the library's.

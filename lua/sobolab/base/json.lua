@@ -1,5 +1,5 @@
 -- JSON. Numbers keep every digit; NaN and the infinities are written as null.
-local array = require "sobolab.data.array"
+local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.json"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
@@ -44,18 +44,19 @@ end
 local function write_pieces(list, write)
   for first = 1, #list, PIECE do
     local last = math.min(first + PIECE - 1, #list)
-    local piece = array.is(list) and list:slice(first, last) or table.move(list, first, last, 1, {})
+    local piece = arrays.is(list) and list:slice(first, last)
+      or table.move(list, first, last, 1, {})
     write((first > 1 and ", " or "") .. json.encode(piece):sub(2, -2))
   end
 end
 
 local function write_value(value, write)
-  if type(value) ~= "table" and not array.is(value) then
+  if type(value) ~= "table" and not arrays.is(value) then
     return write(json.encode(value))
   end
-  local keys = not array.is(value) and keys_of(value)
+  local keys = not arrays.is(value) and keys_of(value)
   write(keys and "{" or "[")
-  if keys or type(value[1]) == "table" or array.is(value[1]) then
+  if keys or type(value[1]) == "table" or arrays.is(value[1]) then
     for position = 1, #(keys or value) do
       write((position > 1 and ", " or "") .. (keys and json.encode(keys[position]) .. ": " or ""))
       write_value(rawget(value, keys and keys[position] or position), write)

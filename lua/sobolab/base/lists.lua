@@ -75,4 +75,46 @@ function lists.set(list)
   return members
 end
 
+---@generic T, U
+---@param list T[]
+---@param change fun(item: T, position: integer): U
+---@return U[]
+function lists.map(list, change)
+  local changed = {}
+  for position, item in ipairs(list) do
+    changed[position] = change(item, position)
+  end
+  return changed
+end
+
+---The items that pass a test, in order.
+---@generic T
+---@param list T[]
+---@param test fun(item: T, position: integer): any
+---@return T[]
+function lists.filter(list, test)
+  local kept = {}
+  for position, item in ipairs(list) do
+    if test(item, position) then
+      kept[#kept + 1] = item
+    end
+  end
+  return kept
+end
+
+---The items in rising order of their keys; equal ones keep their order.
+---@generic T
+---@param list T[]
+---@param key fun(item: T): number
+---@return T[]
+function lists.sorted_by(list, key)
+  local keys, order = lists.map(list, key), lists.up_to(#list)
+  table.sort(order, function(a, b)
+    return keys[a] < keys[b] or keys[a] == keys[b] and a < b
+  end)
+  return lists.map(order, function(position)
+    return list[position]
+  end)
+end
+
 return lists

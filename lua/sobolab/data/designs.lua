@@ -8,11 +8,11 @@ local failure = require "sobolab.base.failure"
 local inputs = require "sobolab.data.inputs"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
-local morris = require "sobolab.measures.morris"
 local seed = require "sobolab.base.seed"
 local settings = require "sobolab.base.settings"
 local tables = require "sobolab.data.table"
 local text = require "sobolab.base.text"
+local trajectories = require "sobolab.data.trajectories"
 
 local designs = { names = { "sobol", "lhs", "random", "saltelli", "morris" } }
 
@@ -30,7 +30,7 @@ designs.options = {
   design = check.choice(designs.names),
   seed = check.seed,
   second = check.boolean,
-  levels = morris.levels,
+  levels = trajectories.levels,
 }
 
 local MOST_CELLS = 1 << 29
@@ -42,7 +42,7 @@ end
 
 local function morris_blocks(self, skip, count)
   local plan = { seed = self.seed, skip = skip, levels = self.levels }
-  return (morris.rows(self.inputs, self.inputs.groups, count, plan))
+  return (trajectories.rows(self.inputs, self.inputs.groups, count, plan))
 end
 
 -- A and B take alternate coordinates of one Sobol' sequence.

@@ -1,7 +1,8 @@
 -- Declared inputs from a file: a SALib parameter file, or Lua that returns inputs{...}.
 local bind = require "sobolab.bind.reader"
 local check = require "sobolab.base.check"
-local dist = require "sobolab.api.dist"
+local dist = require("sobolab.data.families").continuous
+local environment = require "sobolab.base.environment"
 local failure = require "sobolab.base.failure"
 local files = require "sobolab.base.files"
 local inputs = require "sobolab.data.inputs"
@@ -34,7 +35,7 @@ local LONG_NAMES = {
 local function from_lua(path)
   local globals = setmetatable({}, {
     __index = function(_, key)
-      return require("sobolab.public")[key] or _G[key]
+      return environment.public[key] or _G[key]
     end,
   })
   local chunk, problem =

@@ -3,9 +3,11 @@
 --   index = the guide's exact index + (the model's estimate - the guide's estimate).
 -- It is fitted to other rows, so the intervals stay valid however well or badly it fits.
 local arrays = require "sobolab.bind.array"
+local cross_validation = require "sobolab.models.cross_validation"
 local exact = require "sobolab.measures.exact"
 local failure = require "sobolab.base.failure"
 local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
 local model = require "sobolab.models.model"
 local seed = require "sobolab.base.seed"
 local surrogate = require "sobolab.models.surrogate"
@@ -26,12 +28,15 @@ local MOST_UNEXPLAINED = 0.25
 local QUADRATURE_ERROR = 1e-9
 local TAILS, PROBES = { 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8 }, 3
 
-local function candidates(data)
-  return {
-    { name = "lowrank", data = data, options = {} },
-    { name = "chaos", data = data, options = { effort = 0.3, max_terms = 150 } },
-    { name = "mars", data = data, options = { degree = 3, max_terms = 81, threshold = 1e-6 } },
-  }
+local function candidates()
+  local found = {}
+  for _, name in ipairs(surrogate.names) do
+    local options = surrogate.kind(name).control_variate
+    if options then
+      table.insert(found, { name = name, options = maps.update({ seed = 1 }, options) })
+    end
+  end
+  return found
 end
 
 local function shares_of(fit, groups, second)
@@ -50,19 +55,21 @@ end
 
 -- The fit that best predicts the last fifth of the rows, from the rest.
 local function best_fit(data, groups, second)
-  local steps, split = arrays.steps, data.rows * 4 // 5
-  local held = data:take(steps(data.rows - split, split + 1, 1))
-  local best, least = {}, MOST_UNEXPLAINED * held.y:variance()
-  for _, fit in ipairs(surrogate.fit_all(candidates(data:take(steps(split, 1, 1))))) do
-    local unexplained = (model.evaluate(fit, held.x) - held.y):variance()
-    if unexplained < least then
+  local is_held = arrays.steps(data.rows, 1, 1):gt(data.rows * 4 // 5)
+  local folds = cross_validation.new(
+    data,
+    { count = 1, seed = 1, held_in = is_held, fitted_unless = 2 - is_held }
+  )
+  for _, score in ipairs(folds:rank(candidates(), 1)) do
+    if score.square < MOST_UNEXPLAINED * folds.held[1].y:variance() then
+      local fit = folds.fits[score.candidate][1]
       local known, rounding = shares_of(fit, groups, second)
       if rounding <= exact.MOST_ROUNDING then
-        best, least = { model = fit, known = known, rounding = rounding }, unexplained
+        return { model = fit, known = known, rounding = rounding }
       end
     end
   end
-  return best
+  return {}
 end
 
 -- Far out in an unbounded input, the guide may part from the model where no row would show it. So

@@ -3,13 +3,14 @@
 -- Half the mean squared change in the output is then the variance that the known inputs leave.
 local array = require "sobolab.data.array"
 local arrays = require "sobolab.bind.array"
-local dist = require "sobolab.api.dist"
+local dist = require("sobolab.data.families").continuous
 local failure = require "sobolab.base.failure"
-local indices = require "sobolab.measures.result"
 local inputs = require "sobolab.data.inputs"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
 local model = require "sobolab.models.model"
+local quantiles = require "sobolab.bind.quantiles"
+local result_type = require "sobolab.measures.result"
 local seed = require "sobolab.base.seed"
 local text = require "sobolab.base.text"
 
@@ -185,9 +186,7 @@ function copula.indices(f, groups, options)
   if fields.variance == 0 then
     failure.raise("sobol: %s is constant, so it has no variance to share out", f.title)
   end
-  local z, freedom = dist.normal(0, 1):quantile((1 + level) / 2), SCRAMBLINGS - 1
-  local t = z
-    * (1 + (z ^ 2 + 1) / (4 * freedom) + (5 * z ^ 4 + 16 * z ^ 2 + 3) / (96 * freedom ^ 2))
+  local t, estimates = quantiles.student(level, SCRAMBLINGS - 1), {}
   for _, kind in ipairs(KINDS) do
     local shares, lows, highs = {}, {}, {}
     for group = 1, #groups.names do
@@ -196,13 +195,13 @@ function copula.indices(f, groups, options)
       local margin = t * (parts - share * whole / fields.variance):sd() / math.sqrt(SCRAMBLINGS)
       shares[group], lows[group], highs[group] = share, share - margin, share + margin
     end
-    fields[kind], fields[kind .. "_lo"], fields[kind .. "_hi"] = shares, lows, highs
+    estimates[kind] = { value = shares, low = lows, high = highs }
   end
   fields.notes = {
     "The inputs are correlated: first counts what an input shares with others, total only what \z
       is its own, and Shapley effects share the variance out.",
   }
-  return indices.new(fields)
+  return result_type.new(fields, estimates)
 end
 
 return copula

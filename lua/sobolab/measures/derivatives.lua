@@ -4,15 +4,15 @@ local exact = require "sobolab.measures.exact"
 local gradient = require "sobolab.bind.gradient"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
-local measures = require "sobolab.measures.old_measures"
 local model = require "sobolab.models.model"
-local public = require "sobolab.public"
+local result_type = require "sobolab.measures.result"
 local seed = require "sobolab.base.seed"
+local sobol = require "sobolab.measures.sobol"
 local text = require "sobolab.base.text"
 
 local derivatives = {}
 
----@class Derivatives: Measures an input that has no slope has NaN for each measure of it
+---@class Derivatives: Indices indices of slopes; an input that has none has NaN for each
 ---@field absolute Named E|df/dx|
 ---@field squared Named E[(df/dx)^2]
 ---@field index Named D, which shares the sum of the total indices in proportion to `squared`
@@ -20,15 +20,6 @@ local derivatives = {}
 ---@field bound Named an upper bound on T, from `squared`; NaN where the distribution has none
 ---@field variance number
 
-local LAYOUT = {
-  { "absolute", "E|df/dx|" },
-  { "squared", "E(df/dx)^2" },
-  { "index", "D" },
-  { "total", "total" },
-  { "bound", "bound on total" },
-  heading = "Derivative measures",
-  rank_by = "index",
-}
 local NAN = 0 / 0
 local STEP, CELLS_AT_ONCE = 1e-4, 1 << 18
 local SOBOL_DIMENSIONS = require("sobolab.bind.pick_freeze").sobol_dimensions
@@ -126,7 +117,7 @@ local function closed_forms(f, options)
     return found
   end
   local rows = options.n and math.max(options.n, 2)
-  found = public.sobol(f, { groups = {}, seed = options.seed, n = rows })
+  found = sobol(f, { groups = {}, seed = options.seed, n = rows })
   local total = lists.copy(found.total, #f.inputs)
   return { total = total, variance = found.variance, absolute_slopes = {}, squared_slopes = {} }
 end
@@ -184,7 +175,7 @@ function derivatives.of_model(f, options)
   end
   fields.absolute, fields.squared = absolute, squared
   fields.total, fields.variance = found.total, found.variance
-  return measures.new(fields, LAYOUT)
+  return result_type.new(fields)
 end
 
 return derivatives

@@ -1,9 +1,9 @@
 -- The exact engine, for models that are sums of products.
 local bind = require "sobolab.bind.exact"
-local indices = require "sobolab.measures.result"
 local job = require "sobolab.base.job"
 local model = require "sobolab.models.model"
 local named = require "sobolab.data.named"
+local result_type = require "sobolab.measures.result"
 
 local exact = {}
 
@@ -48,7 +48,20 @@ function exact.indices(f, options)
   if found.variance == 0 then
     found.notes = { "The model is constant, so there is no variance to share out." }
   end
-  return indices.new(found)
+  return result_type.new(found)
+end
+
+local known = setmetatable({}, { __mode = "k" })
+
+---A model's first and total indices, found once; nil if it has no exact ones that can be trusted.
+---@param f Model
+---@return Indices?
+function exact.trusted(f)
+  if known[f] == nil then
+    local found = exact.applies(f) and exact.indices(f, { brief = true })
+    known[f] = found and found.rounding <= exact.MOST_ROUNDING and found
+  end
+  return known[f] or nil
 end
 
 ---For each input, E[(df/dx)^2] and E|df/dx|, beside the variance and the total indices. Where

@@ -1,19 +1,20 @@
 -- Morris screening, of a model or of the runs of a Morris design.
 local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.morris"
-local check = require "sobolab.base.check"
 local distribution = require "sobolab.data.distribution"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
-local measures = require "sobolab.measures.old_measures"
+local measure = require "sobolab.measures.measure"
 local model = require "sobolab.models.model"
 local partial = require "sobolab.base.partial"
+local result_type = require "sobolab.measures.result"
 local seed = require "sobolab.base.seed"
 local text = require "sobolab.base.text"
+local trajectories = require "sobolab.data.trajectories"
 
 local morris = {}
 
----@class Screening: Measures effects are changes of the output for an input's whole unit range
+---@class Screening: Indices indices whose effects are changes over an input's whole unit range
 ---@field mu Named the mean effect; like the next two, it has _lo and _hi for its interval
 ---@field mu_star Named the mean size of the effects
 ---@field sigma Named their standard deviation; NaN for a group of several inputs
@@ -22,18 +23,7 @@ local morris = {}
 ---@field levels? integer of the grid, if there was one
 ---@field runs integer
 
-local LAYOUT = {
-  { "mu_star", "mu*", interval = true },
-  { "mu", "mu" },
-  { "sigma", "sigma" },
-  heading = "Morris measures",
-  rank_by = "mu_star",
-}
 local TRAJECTORIES, STEP, CELLS_AT_ONCE, MOST_LEVELS_SOUGHT = 100, 0.1, 1 << 20, 32
-
-morris.levels = check.that(function(value)
-  return type(value) == "number" and value >= 2 and value <= 1024 and value % 2 == 0
-end, "an even number from 2 to 1024")
 
 local function grid_step(levels)
   return levels / (2 * (levels - 1))
@@ -44,36 +34,23 @@ local function to_result(sums, groups, fields)
   for _, group in ipairs(groups.of_input or {}) do
     sizes[group] = (sizes[group] or 0) + 1
   end
+  local estimates = {}
   for _, key in ipairs { "mu", "mu_star", "sigma" } do
-    for part, ending in ipairs { "", "_lo", "_hi" } do
-      local values = {}
-      for group, measure in ipairs(found) do
-        values[group] = key == "sigma" and (sizes[group] or 1) > 1 and 0 / 0 or measure[key][part]
+    estimates[key] = measure.collect(#found, function(group)
+      if key == "sigma" and (sizes[group] or 1) > 1 then
+        return 0 / 0, 0 / 0, 0 / 0
       end
-      fields[key .. ending] = values
-    end
+      return table.unpack(found[group][key])
+    end)
   end
   fields.names, fields.effects = groups.names, 0
-  for _, measure in ipairs(found) do
-    fields.effects = fields.effects + measure.count
+  for _, group in ipairs(found) do
+    fields.effects = fields.effects + group.count
   end
   fields.method = fields.levels and ("%d levels"):format(fields.levels) or "off the grid"
   local note = "From %s, on %s trajectories."
   fields.notes = { note:format(text.count(fields.runs, "run"), text.count(fields.trajectories)) }
-  return measures.new(fields, LAYOUT)
-end
-
----The rows of `count` trajectories, after the first `plan.skip`.
----@param given Inputs
----@param groups Groups
----@param count integer
----@param plan {seed: integer, skip: integer, levels?: integer, step?: number}
----@return Array[] columns
----@return Array[] moves
-function morris.rows(given, groups, count, plan)
-  local drawing = bind.draw(given, groups.of_input, count, plan)
-  local moves, columns = job.run(drawing, { label = "drawing trajectories" })
-  return columns, moves
+  return result_type.new(fields, estimates)
 end
 
 ---@param f Model with independent inputs
@@ -94,7 +71,7 @@ function morris.of_model(f, groups, options)
   local _ <close> = partial(so_far)
   repeat
     local count = math.min(math.max(plan.skip, 4), most, wanted - plan.skip)
-    local columns, moves = morris.rows(f.inputs, groups, count, plan)
+    local columns, moves = trajectories.rows(f.inputs, groups, count, plan)
     bind.add(sums, model.evaluate_finite(f, columns), moves)
     plan.skip = plan.skip + count
     stage.fraction = plan.skip / wanted

@@ -2,10 +2,11 @@
 local bind = require "sobolab.bind.pick_freeze"
 local failure = require "sobolab.base.failure"
 local guide = require "sobolab.measures.control_variate"
-local indices = require "sobolab.measures.result"
 local input_sets = require "sobolab.measures.input_sets"
 local job = require "sobolab.base.job"
+local measure = require "sobolab.measures.measure"
 local model = require "sobolab.models.model"
+local result_type = require "sobolab.measures.result"
 local seed = require "sobolab.base.seed"
 local text = require "sobolab.base.text"
 
@@ -43,7 +44,8 @@ local function pairs_of(found, names)
       local share, margin = found.second[#listed + 1], found.second_margin[#listed + 1]
       listed[#listed + 1] = { names = { names[i], names[j] }, second = share }
       if margin == margin then
-        listed[#listed].second_lo, listed[#listed].second_hi = share - margin, share + margin
+        local second = { value = share, low = share - margin, high = share + margin }
+        measure.write(listed[#listed], "second", second)
       end
     end
   end
@@ -79,6 +81,7 @@ local function to_indices(found, title, names, plan)
   local fields = { title = title, method = plan.method, names = names, design = plan.design }
   fields.mean, fields.variance = found.mean, found.deviation ^ 2
   fields.n, fields.runs, fields.level = found.n, found.runs, plan.level
+  local estimates = {}
   local with_intervals = widest { first_margin = found.first_margin } < math.huge
   for _, key in ipairs { "first", found.total and "total" } do
     local low, high = {}, {}
@@ -86,9 +89,9 @@ local function to_indices(found, title, names, plan)
       local margin = found[key .. "_margin"][position]
       low[position], high[position] = share - margin, share + margin
     end
-    fields[key] = found[key]
+    estimates[key] = { value = found[key] }
     if with_intervals then
-      fields[key .. "_lo"], fields[key .. "_hi"] = low, high
+      estimates[key].low, estimates[key].high = low, high
     end
   end
   fields.pairs = found.second and pairs_of(found, names)
@@ -104,7 +107,7 @@ local function to_indices(found, title, names, plan)
   if rests_on_few_rows(found) then
     table.insert(fields.notes, "Few rows carry the variance, so the intervals may be too narrow.")
   end
-  return indices.new(fields)
+  return result_type.new(fields, estimates)
 end
 
 local function check_pairs(plan, names)

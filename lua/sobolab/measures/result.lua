@@ -1,16 +1,19 @@
--- Sobol' indices as a result, whichever method found them.
+-- The one type of result, whichever method found it: a list of measures of each input.
 local check = require "sobolab.base.check"
+local extensions = require "sobolab.base.extensions"
 local failure = require "sobolab.base.failure"
 local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
+local measure = require "sobolab.measures.measure"
 local named = require "sobolab.data.named"
-local text = require "sobolab.base.text"
 
-local indices = {}
+local result = {}
 
----@class Indices shares of variance for each input or group; what a method does not give is nil
+---@class Indices measures of each input or group; what a method does not give is nil
 ---@field title string what they are the indices of
 ---@field method string
 ---@field names string[]
+---@field measures Measure[] all that it has, each with `key`, `value`, `low` and `high`
 ---@field first Named first-order indices S
 ---@field total? Named total indices T
 ---@field first_lo? Named with first_hi, total_lo and total_hi: the ends of the intervals
@@ -22,63 +25,115 @@ local indices = {}
 ---@field mean? number
 ---@field variance? number
 ---@field notes string[]
-local Indices = { __name = "set of indices" }
-Indices.__index = Indices
+---@field [string] any what one method adds
+local Indices = {}
+local meta = { __name = "set of indices" }
 
-indices.class = Indices
+---@class Measures: Indices what `morris` and `dgsm` give: the same type, with other measures
 
-local check_indices = check.instance(Indices, "a set of indices")
+result.check = check.instance(meta, "a set of indices")
 
----The fields that hold an index or an end of its interval, for each input.
-indices.SHARES = {
-  "first",
-  "first_lo",
-  "first_hi",
-  "total",
-  "total_lo",
-  "total_hi",
-  "shapley",
-  "shapley_lo",
-  "shapley_hi",
-}
-local PER_INPUT = lists.concat(indices.SHARES, { "scaled" })
-
----Takes the fields as plain lists.
----@param fields table
----@return Indices
-function indices.new(fields)
-  local sum = 0
-  for _, share in ipairs(fields.first) do
-    sum = sum + share
-  end
-  fields.scaled, fields.notes = {}, fields.notes or {}
-  for position, share in ipairs(fields.first) do
-    fields.scaled[position] = sum > 0 and share / sum or 0
-  end
-  for _, key in ipairs(PER_INPUT) do
-    fields[key] = named.new(fields.names, fields[key])
-  end
-  table.sort(fields.pairs or {}, function(a, b)
-    if a.second ~= b.second then
-      return a.second > b.second
-    end
-    return table.concat(a.names, "\0") < table.concat(b.names, "\0")
-  end)
-  return setmetatable(fields, Indices)
+---@param value any
+---@return boolean
+function result.is(value)
+  return getmetatable(value) == meta
 end
 
----The positions of the inputs, most important first: by total index where there is one, and by
----Shapley effect when the inputs are dependent.
+---@param shares number[]
+---@return number[]
+local function scaled_to_one(shares)
+  local sum = 0
+  for _, share in ipairs(shares) do
+    sum = sum + share
+  end
+  return lists.map(shares, function(share)
+    return sum > 0 and share / sum or 0
+  end)
+end
+
+---@param a {names: string[], second: number}
+---@param b {names: string[], second: number}
+---@return boolean
+local function is_stronger(a, b)
+  if a.second ~= b.second then
+    return a.second > b.second
+  end
+  return table.concat(a.names, "\0") < table.concat(b.names, "\0")
+end
+
+---@param fields table with `names`, `title` and `method`; it becomes the result
+---@param estimates? table<string, Estimate> by key; by default, those among the fields
+---@return Indices
+function result.new(fields, estimates)
+  fields.measures, fields.notes = {}, fields.notes or {}
+  for _, kind in ipairs(measure.kinds) do
+    local estimate = estimates and estimates[kind.key] or measure.read(fields, kind.key)
+    if estimate then
+      local own = maps.copy(kind)
+      for _, part in ipairs { "value", "low", "high" } do
+        own[part] = named.new(fields.names, estimate[part])
+      end
+      if kind.minor == "if independent" then
+        own.minor = not fields.dependent
+      end
+      table.insert(fields.measures, own)
+      measure.write(fields, kind.key, own)
+    end
+  end
+  fields.scaled = fields.first and named.new(fields.names, scaled_to_one(fields.first))
+  table.sort(fields.pairs or {}, is_stronger)
+  return setmetatable(fields, meta)
+end
+
+---@param found Indices
+---@param key string
+---@return Measure?
+function result.measure(found, key)
+  for _, own in ipairs(found.measures) do
+    if own.key == key then
+      return own
+    end
+  end
+end
+
+---The measure that ranks the inputs.
+---@param found Indices
+---@return Measure
+function result.leading(found)
+  local best = found.measures[1]
+  for _, own in ipairs(found.measures) do
+    if not own.minor and (own.rank or 0) > (best.rank or 0) then
+      best = own
+    end
+  end
+  return best
+end
+
+---The width of the widest interval of those measures; 0 if they have none.
+---@param found Indices
+---@param ... string their keys
+---@return number
+function result.widest_interval(found, ...)
+  local widest = 0
+  for _, key in ipairs { ... } do
+    local own = result.measure(found, key)
+    for position, low in ipairs(own and own.low or {}) do
+      widest = math.max(widest, own and own.high[position] - low or 0)
+    end
+  end
+  return widest
+end
+
+---The positions of the inputs, most important first: by total index where there is one, by Shapley
+---effect when the inputs are dependent, and by mu* or D for `morris` and `dgsm`.
 ---@return integer[]
 ---@usage sobol(fn.ishigami()):ranking()
 function Indices:ranking()
-  check_indices(self, "ranking: self")
-  local key = self.dependent and self.shapley or self.total or self.first
-  local order = lists.up_to(#self.names)
-  table.sort(order, function(a, b)
-    return key[a] > key[b] or key[a] == key[b] and a < b
+  local values = result.leading(result.check(self, "ranking: self")).value
+  return lists.sorted_by(lists.up_to(#self.names), function(position)
+    local value = values[position]
+    return value == value and -value or math.huge
   end)
-  return order
 end
 
 ---The pure interaction of two inputs.
@@ -87,7 +142,7 @@ end
 ---@return number?
 ---@usage sobol(fn.ishigami()):second("x1", "x3")
 function Indices:second(a, b)
-  check_indices(self, "second: self")
+  result.check(self, "second: self")
   a = self.names[named.position(self.names, a, "second")]
   b = self.names[named.position(self.names, b, "second")]
   for _, pair in ipairs(self.pairs or {}) do
@@ -104,9 +159,11 @@ end
 ---@return integer?
 ---@usage analyze(fn.ishigami():sample(60)):rows_for(0.01)
 function Indices:rows_for(width)
-  check_indices(self, "rows_for: self")
+  result.check(self, "rows_for: self")
   check.positive(width, "rows_for: the width")
   local now = self.forecast or failure.raise("rows_for: only the result of analyze can tell")
+  ---@param growth number
+  ---@return number
   local function width_at(growth)
     local misfit = growth ^ -now.rate
     local residual = now.noise + (1 - now.noise) * misfit
@@ -114,10 +171,7 @@ function Indices:rows_for(width)
       + now.model * misfit
       + now.lasting
   end
-  local widest = 0
-  for position, high in ipairs(self.total_hi) do
-    widest = math.max(widest, high - self.total_lo[position])
-  end
+  local widest = result.widest_interval(self, "total")
   for step = 0, 142 do
     if widest * width_at(1.05 ^ step) <= width * width_at(1) then
       return math.tointeger(tonumber(("%.2g"):format(self.rows * 1.05 ^ step)))
@@ -125,112 +179,17 @@ function Indices:rows_for(width)
   end
 end
 
----Writes the result to a JSON file that `data.load` reads, with its surrogate if it has one.
----@param path string
----@usage sobol(fn.ishigami()):save("indices.json")
-function Indices:save(path)
-  require("sobolab.models.saved").save(check_indices(self, "save: self"), path)
+---@param _ Indices
+---@param key any
+---@return any
+function meta.__index(_, key)
+  return Indices[key] or extensions.find("Indices", key)
 end
 
-local function share(value)
-  return (("%.3f"):format(value):gsub("^%-(0%.000)$", "%1"))
-end
-
-local function header_and_rows(self, order, with_shapley)
-  local rows = { { "input" } }
-  for rank, position in ipairs(order) do
-    rows[rank + 1] = { text.cut(text.safe(self.names[position]), 24) }
-  end
-  for _, key in ipairs { "first", "total", with_shapley and "shapley" or nil } do
-    local values, low, high = self[key], self[key .. "_lo"], self[key .. "_hi"]
-    table.insert(rows[1], values and (key == "shapley" and "Shapley" or key))
-    table.insert(rows[1], low and ("%g%% interval"):format(100 * self.level))
-    for rank, position in ipairs(order) do
-      table.insert(rows[rank + 1], values and share(values[position]))
-      table.insert(rows[rank + 1], low and share(low[position]) .. " - " .. share(high[position]))
-    end
-  end
-  return rows
-end
-
----The ranked table with bars, as lines that fit `width`; at most `most` inputs.
 ---@param self Indices
----@param width integer
----@param most? integer
----@return string[]
-function indices.lines(self, width, most)
-  local order, total = self:ranking(), self.total or self.first
-  most = #order > (most or #order) + 1 and most or #order
-  local shown = lists.copy(order, most)
-  local lines = text.align(header_and_rows(self, shown, self.dependent or not self.first_lo))
-  local used, longest = text.width(lines[1]), 1e-9
-  local room = math.min(width - used - 2, 40)
-  for _, position in ipairs(shown) do
-    longest = math.max(longest, total[position], self.first[position])
-  end
-  for rank, position in ipairs(room >= 5 and shown or {}) do
-    local bar = text.bar(self.first[position] / longest, total[position] / longest, room)
-    lines[rank + 1] = lines[rank + 1] .. (bar ~= "" and "  " .. bar or "")
-  end
-  if room >= 16 and self.total then
-    lines[1] = ("%s  %s first %s total"):format(lines[1], text.bar(1, 1, 1), text.bar(0, 1, 1))
-  end
-  if most < #order then
-    local rest = 0
-    for rank = most + 1, #order do
-      rest = math.max(rest, total[order[rank]])
-    end
-    lines[#lines + 1] = ("%d more, none above %s"):format(#order - most, share(rest))
-  end
-  return lines
+---@return string
+function meta.__tostring(self)
+  return extensions.find("Indices", "__tostring")(self)
 end
 
-local function heading(self)
-  if not self.q2 then
-    return ("Sobol' indices of %s (%s)"):format(self.title, self.method)
-  end
-  return ("Shares of the variance of %s, from %s. Surrogate: %s. Held-out %s %s, unexplained \z
-    %s."):format(
-    self.title,
-    text.count(self.rows, "row"),
-    self.method,
-    text.unicode and "Q²" or "Q2",
-    (self.q2 > 0.999 and "%.5f" or "%.3f"):format(self.q2),
-    share(self.unexplained)
-  )
-end
-
-function Indices:__tostring()
-  local width, height = text.terminal_width(1)
-  width = math.min(width or 80, 110)
-  local lines = {}
-  text.add_wrapped(lines, "", heading(self), width)
-  lines[#lines + 1] = self.verdict and ""
-  local most = height and math.max(height - (self.verdict and 14 or 6), 10)
-  for _, line in ipairs(indices.lines(self, width, most)) do
-    lines[#lines + 1] = line
-  end
-  lines[#lines + 1] = self.verdict and ""
-  for _, sentence in ipairs(self.verdict or {}) do
-    text.add_wrapped(lines, "- ", sentence, width)
-  end
-  for _, note in ipairs(self.notes) do
-    text.add_wrapped(lines, self.verdict and "Note: " or "", note, width)
-  end
-  return table.concat(lines, "\n")
-end
-
----The width of the widest interval of any first or total index; 0 if there are none.
----@param found Indices
----@return number
-function indices.widest_interval(found)
-  local widest = 0
-  for _, key in ipairs { "first", "total" } do
-    for position, low in ipairs(found[key .. "_lo"] or {}) do
-      widest = math.max(widest, found[key .. "_hi"][position] - low)
-    end
-  end
-  return widest
-end
-
-return indices
+return result

@@ -1,14 +1,16 @@
 -- The true indices of a model: its closed form, or else a quasi-random reference.
 local arrays = require "sobolab.bind.array"
 local clamp = require "sobolab.base.clamp"
+local dgsm = require "sobolab.measures.dgsm"
 local exact = require "sobolab.measures.exact"
 local failure = require "sobolab.base.failure"
-local indices = require "sobolab.measures.result"
 local inputs = require "sobolab.data.inputs"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
+local measure = require "sobolab.measures.measure"
 local model = require "sobolab.models.model"
-local public = require "sobolab.public"
+local result_type = require "sobolab.measures.result"
+local sobol = require "sobolab.measures.sobol"
 local text = require "sobolab.base.text"
 
 local truth = {}
@@ -123,18 +125,19 @@ local function reference(f)
   local runs = affordable_runs(f)
   local rows = math.max(power_of_two(runs / (2 * #f.inputs + 2)), FEWEST_ROWS)
   local correlated = f.inputs.correlation
-  local found = public.sobol(
+  local found = sobol(
     f,
     correlated and { n = math.max(rows // 32, FEWEST_ROWS), seed = 1 }
       or { method = "azzini", n = rows, seed = 1 }
   )
   found.accuracy = 0
-  for _, key in ipairs { "first", "total", correlated and "shapley" or nil } do
-    for position, share in ipairs(found[key]) do
-      found.accuracy = math.max(found.accuracy, found[key .. "_hi"][position] - share)
-      found[key][position] = clamp(share, 0, 1)
+  for _, shares in ipairs(found.measures) do
+    for position, share in ipairs(shares.value) do
+      found.accuracy = math.max(found.accuracy, shares.high[position] - share)
+      shares.value[position] = clamp(share, 0, 1)
     end
-    found[key .. "_lo"], found[key .. "_hi"] = nil, nil
+    shares.low, shares.high = nil, nil
+    measure.write(found, shares.key, shares)
   end
   found.method = "quasi-random reference"
   found.orders = not correlated and orders_of(f, found, runs) or nil
@@ -144,12 +147,12 @@ local function reference(f)
       text.number(found.accuracy, 1)
     ),
   }
-  return indices.new(found)
+  return result_type.new(found)
 end
 
 -- A model with no slopes, such as a forest, still has its indices.
 local function derivatives_of(f, rows)
-  local finished, outcome = pcall(public.dgsm, f, { n = rows, seed = 1 })
+  local finished, outcome = pcall(dgsm, f, { n = rows, seed = 1 })
   if failure.is_external(outcome) then
     error(outcome, 0)
   end

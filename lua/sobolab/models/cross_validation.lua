@@ -1,59 +1,79 @@
--- Cross-fitting: the rows dealt into folds, and each entrant fitted without each fold, once.
-local arrays = require "sobolab.bind.array"
-local exact = require "sobolab.measures.exact"
+-- Cross-validation: each candidate is fitted without each fold, once, and scored on that fold.
 local job = require "sobolab.base.job"
+local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
 local model = require "sobolab.models.model"
 local seed = require "sobolab.base.seed"
 local surrogate = require "sobolab.models.surrogate"
-local text = require "sobolab.base.text"
-local units = require "sobolab.bind.units"
 
-local folds = {}
+local cross_validation = {}
 
----@class Entrant a surrogate with its settings
----@field name string
----@field options table|fun(d: Training, fold: integer, earlier: Model?, inherited: Model?): table
----`earlier` is its fit without the first fold; `inherited`, its fit of another output
----@field inherits? {key: string, fits: Model[]} such fits, and which folds they were for
----@field frozen? function like `options`, for a fit that keeps the structure of `inherited`
----@field searched? number the share of variance that it missed when it last searched
+---@class FitContext what a candidate's options may depend on
+---@field data Training the rows to fit
+---@field held_out? Training
+---@field is_whole boolean no rows are held out
+---@field is_large boolean no one row has a say in a fit's structure, so folds may share that
+---@field first_fold? Model its fit without the first fold
+---@field warm_start? Model its fit of another output, on the same rows
+
+---@class Candidate a surrogate with its settings
+---@field name? string the surrogate's; the registry fills it in
+---@field options table|fun(fit: FitContext): table
+---@field solve_only? fun(fit: FitContext): table options that keep the warm start's structure
+---@field cost? number orders the candidates; the costliest start first
+---@field slow? boolean it enters only if no quick candidate is exact
+---@field suits? fun(given: Inputs): boolean
 ---@field widest? integer with more inputs than this, it gets those that the screens use
 ---@field screens? boolean it picks its own inputs quickly, and so screens for the others
+---@field warm_starts? {key: string, fits: Model[], missed: number, weight?: number} its fits of
+---another output, the key of their folds, the share of variance that they missed, and their weight
+
+---@class Score a candidate's held-out errors
+---@field candidate Candidate
+---@field square number their mean square
+---@field absolute number their mean size
 
 ---@class Folds
+---@field data Training all the rows
 ---@field count integer
+---@field seed integer
+---@field key string equal for folds that hold the same rows
 ---@field held Training[] each fold's rows
 ---@field order Array their positions, fold after fold
+---@field fits table<Candidate, Model[]> by fold
+---@field screens Candidate[]
+---@field private plan FoldPlan
+---@field private kept Training[]
+---@field private screened Training[]
+---@field private misses table<Candidate|Folds, Array[]>
 local Folds = {}
 Folds.__index = Folds
 
+---@class FoldPlan
+---@field count integer
+---@field seed integer
+---@field key? string
+---@field held_in Array each row's fold, or 0 for one that is never held out
+---@field fitted_unless Array the fold without which each row is not fitted, or 0 for never fitted
+---@field screens? Candidate[]
+---@field useful_inputs? fun(fits: Model[]): integer[] from the screens' fits to one fold
+
 ---The "fold" that holds out nothing.
-folds.WHOLE = 0
+cross_validation.WHOLE = 0
 
-local COUNT = 5
-local MOST_HELD, MOST_FITTED = 250000, 40000 -- rows; more would cost time and change little
-local MOST_SCREENED = 24
-local FRESH_ROWS = 256
+local MANY_ROWS = 3000
 
----@param rows Rows
----@param start integer the seed
----@param screens Entrant[]
+---@param data Training
+---@param plan FoldPlan
 ---@return Folds
-function folds.deal(rows, start, screens)
-  local self = { count = COUNT, rows = rows, seed = start, screens = screens }
-  self.held, self.kept, self.fits, self.predicted, self.screened = {}, {}, {}, {}, {}
-  self.key = ("%d %d %d"):format(start, rows.data.rows, rows.unit_count)
-  local rows_a_unit = rows.data.rows / rows.unit_count
-  local fold_of = units.deal(rows.units, COUNT, math.ceil(MOST_HELD / rows_a_unit), start)
-  self.fitted_fold_of = units.deal(rows.units, COUNT, math.ceil(MOST_FITTED / rows_a_unit), start)
-  if rows.data.rows > MOST_HELD then
-    rows.notes[#rows.notes + 1] = ("The surrogates were fitted to %s at random, and tested on \z
-      %s."):format(text.count(MOST_FITTED, "row"), text.count(MOST_HELD))
-  end
+function cross_validation.new(data, plan)
+  local self = { data = data, plan = plan, count = plan.count, seed = plan.seed }
+  self.key, self.screens = plan.key or "", plan.screens or {}
+  self.held, self.kept, self.fits, self.misses, self.screened = {}, {}, {}, {}, {}
   local positions = {}
-  for fold = 1, COUNT do
-    positions[fold] = fold_of:eq(fold):which()
-    self.held[fold] = rows.data:take(positions[fold])
+  for fold = 1, plan.count do
+    positions[fold] = plan.held_in:eq(fold):which()
+    self.held[fold] = data:take(positions[fold])
   end
   self.order = positions[1]:concat(table.unpack(positions, 2))
   return setmetatable(self, Folds)
@@ -64,106 +84,93 @@ end
 ---@return Training
 function Folds:training(fold)
   if not self.kept[fold] then
-    local fold_of = self.fitted_fold_of
-    self.kept[fold] = self.rows.data:take((fold_of:ne(fold) * fold_of:ne(0)):which())
+    local fold_of = self.plan.fitted_unless
+    self.kept[fold] = self.data:take((fold_of:ne(fold) * fold_of:ne(0)):which())
   end
   return self.kept[fold]
 end
 
----Rows that no fit has seen, drawn from the inputs' distributions.
----@return Array[]
-function Folds:fresh()
-  local given = self.rows.data.inputs
-  local options = { design = #given <= 1000 and "sobol" or "lhs", seed = self.seed }
-  self.fresh_rows = self.fresh_rows or given:sample(FRESH_ROWS, options).columns
-  return self.fresh_rows
+---@private
+---@param candidate Candidate
+---@return boolean
+function Folds:needs_screening(candidate)
+  return #self.data.x > (candidate.widest or math.huge)
 end
 
----The inputs that any screen finds of use, from that fold's training rows alone.
+---@private
+---@param candidate Candidate
 ---@param fold integer
 ---@return Training
-function Folds:screen(fold)
-  local data, use, positions = self:training(fold), {}, {}
-  for _, screen in ipairs(self.screens) do
-    local total = exact.indices(
-      self.fits[screen][fold],
-      { brief = true, groups = { names = data.inputs.names } }
-    ).total
-    for position, share in ipairs(total) do
-      use[position], positions[position] = (use[position] or 0) + share, position
+function Folds:rows_for(candidate, fold)
+  if not self:needs_screening(candidate) then
+    return self:training(fold)
+  elseif not self.screened[fold] then
+    local fits = lists.map(self.screens, function(screen)
+      return self.fits[screen][fold]
+    end)
+    self.screened[fold] = self:training(fold):select(self.plan.useful_inputs(fits))
+  end
+  return self.screened[fold]
+end
+
+---@private
+---@param candidate Candidate
+---@param fold integer
+---@return {name: string, data: Training, options: table, candidate: Candidate, fold: integer}
+function Folds:request(candidate, fold)
+  local data, given, warm = self:rows_for(candidate, fold), candidate.options, candidate.warm_starts
+  if type(given) == "function" then
+    given = given {
+      data = data,
+      held_out = self.held[fold],
+      is_whole = fold == cross_validation.WHOLE,
+      is_large = data.rows > MANY_ROWS,
+      first_fold = self.fits[candidate][1],
+      warm_start = warm and warm.key == self.key and warm.fits[fold] or nil,
+    }
+  end
+  local options = maps.update({ seed = seed.derive(self.seed, fold) }, given)
+  return {
+    name = candidate.name,
+    data = data,
+    options = options,
+    candidate = candidate,
+    fold = fold,
+  }
+end
+
+---Fits what has not been fitted yet, side by side. List the slowest candidates first.
+---@param candidates Candidate[]
+---@param wanted integer[] folds
+function Folds:fit(candidates, wanted)
+  local requests, seen = {}, {}
+  for _, candidate in ipairs(candidates) do
+    if self:needs_screening(candidate) then
+      self:fit(self.screens, wanted)
     end
   end
-  table.sort(positions, function(a, b)
-    return use[a] > use[b] or use[a] == use[b] and a < b
-  end)
-  local count = math.min(#positions, MOST_SCREENED)
-  while count > 2 and use[positions[count]] < 2e-4 do
-    count = count - 1
-  end
-  positions = table.move(positions, 1, count, 1, {})
-  table.sort(positions)
-  return data:select(positions)
-end
-
-local function request(self, entrant, fold, screened)
-  if screened then
-    self.screened[fold] = self.screened[fold] or self:screen(fold)
-  end
-  local data, options = screened and self.screened[fold] or self:training(fold), {}
-  local given, inherits = entrant.options, entrant.inherits
-  if type(given) == "function" then
-    local inherited = inherits and inherits.key == self.key and inherits.fits[fold] or nil
-    given = given(data, fold, self.fits[entrant][1], inherited)
-  end
-  for key, value in pairs(given) do
-    options[key] = value
-  end
-  options.seed = seed.derive(self.seed, fold)
-  return { name = entrant.name, data = data, options = options, entrant = entrant, fold = fold }
-end
-
-local function fit_missing(self, entrants, wanted, screened)
-  local requests, asked = {}, {}
-  for _, entrant in ipairs(entrants) do
-    self.fits[entrant] = self.fits[entrant] or {}
+  for _, candidate in ipairs(candidates) do
+    self.fits[candidate] = self.fits[candidate] or {}
     for _, fold in ipairs(wanted) do
-      if not self.fits[entrant][fold] and not asked[entrant] then
+      if not (self.fits[candidate][fold] or seen[candidate]) then
         job.checkpoint()
-        requests[#requests + 1] = request(self, entrant, fold, screened[entrant])
+        table.insert(requests, self:request(candidate, fold))
       end
     end
-    asked[entrant] = true
+    seen[candidate] = true
   end
-  for position, fitted in ipairs(#requests > 0 and surrogate.fit_all(requests) or {}) do
-    self.fits[requests[position].entrant][requests[position].fold] = fitted
+  if #requests > 0 then
+    for position, fitted in ipairs(surrogate.fit_all(requests)) do
+      self.fits[requests[position].candidate][requests[position].fold] = fitted
+    end
   end
 end
 
----Fits what has not been fitted yet, side by side. List the slowest entrants first.
----@param entrants Entrant[]
----@param wanted integer[] folds
-function Folds:fit(entrants, wanted)
-  local screened = {}
-  for _, entrant in ipairs(entrants) do
-    screened[entrant] = #self.rows.data.x > (entrant.widest or math.huge) or nil
-  end
-  if next(screened) then
-    fit_missing(self, self.screens, wanted, {})
-  end
-  fit_missing(self, entrants, wanted, screened)
-end
-
-local known_indices = setmetatable({}, { __mode = "k" })
-
----A fit's exact first and total indices, found once; nil if it has none that can be trusted.
----@param fitted Model
----@return Indices?
-function folds.exact_indices(fitted)
-  if known_indices[fitted] == nil then
-    local s = exact.applies(fitted) and exact.indices(fitted, { brief = true })
-    known_indices[fitted] = s and s.rounding <= exact.MOST_ROUNDING and s
-  end
-  return known_indices[fitted] or nil
+---@param candidate Candidate
+---@return Model[] fits by fold
+function Folds:fit_each_fold(candidate)
+  self:fit({ candidate }, lists.up_to(self.count))
+  return self.fits[candidate]
 end
 
 ---A fit's outputs at rows that hold all the inputs, of which it may use only some.
@@ -171,45 +178,64 @@ end
 ---@param names string[]
 ---@param columns Array[]
 ---@return Array
-function folds.predict(fitted, names, columns)
-  local by_name, own = {}, {}
-  for position, name in ipairs(names) do
-    by_name[name] = columns[position]
-  end
-  for position, name in ipairs(fitted.inputs.names) do
-    own[position] = by_name[name]
-  end
+function cross_validation.predict(fitted, names, columns)
+  local position_of = lists.positions(names)
+  local own = lists.map(fitted.inputs.names, function(name)
+    return columns[position_of[name]]
+  end)
   return model.evaluate(fitted, own)
 end
 
----The held-out residuals of the first `count` folds, fold after fold. With no entrant, those of
----the training rows' mean.
----@param entrant Entrant?
----@param count integer
+---One fold's held-out residuals. With no candidate, those of the training rows' mean.
+---@param candidate Candidate?
+---@param fold integer
 ---@return Array
-function Folds:residuals(entrant, count)
-  local known = self.predicted[entrant or self] or {}
-  self.predicted[entrant or self] = known
-  for fold = #known + 1, count do
-    local held = self.held[fold]
+function Folds:fold_residuals(candidate, fold)
+  local known, held = self.misses[candidate or self] or {}, self.held[fold]
+  self.misses[candidate or self] = known
+  if not known[fold] and candidate then
     known[fold] = held.y
-      - (
-        entrant and folds.predict(self.fits[entrant][fold], held.inputs.names, held.x)
-        or self:training(fold).y:mean()
-      )
+      - cross_validation.predict(self.fits[candidate][fold], held.inputs.names, held.x)
+  elseif not known[fold] then
+    known[fold] = held.y - self:training(fold).y:mean()
   end
-  return known[1]:concat(table.unpack(known, 2, count))
+  return known[fold]
 end
 
----Values for the held-out rows, put back in the order of the rows; NaN for a row in no fold.
----@param values Array fold after fold
+---Those of the first `count` folds, or of all, fold after fold.
+---@param candidate Candidate?
+---@param count? integer
 ---@return Array
-function Folds:in_row_order(values)
-  local count = self.rows.data.rows
-  local last = arrays.steps(1, count, 0)
-  local placed = units.sums(values:concat(last * 0), self.order:concat(last))
-  local present = units.sums(arrays.steps(#values, 1, 0):concat(last * 0), self.order:concat(last))
-  return placed / present
+function Folds:residuals(candidate, count)
+  local parts = lists.map(lists.up_to(count or self.count), function(fold)
+    return self:fold_residuals(candidate, fold)
+  end)
+  return parts[1]:concat(table.unpack(parts, 2))
 end
 
-return folds
+---@param value number
+---@return number value infinite in place of NaN
+function cross_validation.or_infinite(value)
+  return value == value and value or math.huge
+end
+
+---Fits the first `count` folds, and scores the candidates there, best first.
+---@param candidates Candidate[]
+---@param count integer
+---@return Score[]
+function Folds:rank(candidates, count)
+  self:fit(candidates, lists.up_to(count))
+  local scores = lists.map(candidates, function(candidate)
+    local misses = self:residuals(candidate, count)
+    return {
+      candidate = candidate,
+      square = cross_validation.or_infinite((misses * misses):mean()),
+      absolute = cross_validation.or_infinite(misses:abs():mean()),
+    }
+  end)
+  return lists.sorted_by(scores, function(score)
+    return score.square
+  end)
+end
+
+return cross_validation

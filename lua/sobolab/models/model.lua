@@ -4,6 +4,7 @@ local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.model"
 local check = require "sobolab.base.check"
 local distribution = require "sobolab.data.distribution"
+local extensions = require "sobolab.base.extensions"
 local failure = require "sobolab.base.failure"
 local inputs = require "sobolab.data.inputs"
 local job = require "sobolab.base.job"
@@ -29,8 +30,6 @@ model.methods = Model
 model.check = check.instance(meta, "a model, such as fn.g() or fit.mars(d)")
 
 local kinds = {}
-local truths, additive_parts =
-  setmetatable({}, { __mode = "k" }), setmetatable({}, { __mode = "k" })
 
 ---Gives the models of one kind methods of their own. `describe(model)`, if it is among them,
 ---returns the lines that such a model prints under its title.
@@ -207,51 +206,9 @@ function Model:with(changes)
   return self.remake(check.table(changes, "with: the changes"))
 end
 
----The true indices of the model without its noise, with R_k in `orders` and the derivative measures
----in `derivatives`. Their `method` is "exact" where there is a closed form, and otherwise says that
----they are a quasi-random reference, whose `accuracy` is the half-width of its widest interval.
----@return Indices
----@usage fn.ishigami():truth()
-function Model:truth()
-  model.check(self, "truth: self")
-  truths[self] = truths[self] or require("sobolab.measures.truth").of(self)
-  return truths[self]
-end
-
----The main effect of an input, E[f | input = x] - E f, and the values of x. It is exact for a sum
----of products, and otherwise an average over quasi-random rows.
----@param input string|integer
----@param x? number|string|Array|(number|string)[] by default, points across the input's range
----@return Array|number effect
----@return Array|number|string x
----@usage fn.ishigami():effect("x2", {0, 1, 2})
-function Model:effect(input, x)
-  return require("sobolab.measures.main_effects").curve(model.check(self, "effect: self"), input, x)
-end
-
----The first-order ANOVA as a model: the mean plus all main effects, the nearest additive function.
----@param order? integer 1
----@return Model
----@usage fn.g():anova(1)
-function Model:anova(order)
-  model.check(self, "anova: self")
-  if order ~= nil and order ~= 1 then
-    check.reject(order, "anova: the order", "1")
-  end
-  additive_parts[self] = additive_parts[self] or require("sobolab.measures.main_effects").additive_part(self)
-  return additive_parts[self]
-end
-
----Writes a fitted model to a JSON file, from which `data.load` gives the same predictions.
----@param path string
----@usage fit.mars(fn.ishigami():sample(100)):save("model.json")
-function Model:save(path)
-  require("sobolab.models.saved").save(model.check(self, "save: self"), path)
-end
-
 function meta.__index(self, key)
   local own = kinds[rawget(self, "kind")]
-  return own and own[key] or Model[key]
+  return own and own[key] or Model[key] or extensions.find("Model", key)
 end
 
 function meta.__call(self, ...)

@@ -2,6 +2,7 @@
 local failure = require "sobolab.base.failure"
 local files = require "sobolab.base.files"
 local json = require "sobolab.base.json"
+local model = require "sobolab.models.model"
 local text = require "sobolab.base.text"
 local values = require "sobolab.models.saved.values"
 
@@ -13,7 +14,7 @@ local MOST_MEGABYTES = 1000
 
 ---@param value Model|Indices
 ---@param path string
-function saved.save(value, path)
+function saved.write(value, path)
   files.path(path, "save: the path")
   local content, inputs = values.export(value)
   local document = json.object(
@@ -67,5 +68,16 @@ function saved.load(path)
   local cause = tostring(value):gsub("[^%s:]*%.lua:%d+: ", "")
   failure.raise("%s is damaged: %s", path, text.safe(cause))
 end
+
+local Model = {}
+
+---Writes a fitted model to a JSON file, from which `data.load` gives the same predictions.
+---@param path string
+---@usage fit.mars(fn.ishigami():sample(100)):save("model.json")
+function Model:save(path)
+  saved.write(model.check(self, "save: self"), path)
+end
+
+saved.save = Model.save
 
 return saved

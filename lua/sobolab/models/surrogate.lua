@@ -1,4 +1,4 @@
--- Fitting any surrogate. Each is one file in surrogates/, and a documented name in api/fit/.
+-- The registry of surrogates, and fitting any of them. Each is one file in surrogates/.
 local check = require "sobolab.base.check"
 local folder = require "sobolab.base.folder"
 local job = require "sobolab.base.job"
@@ -14,18 +14,40 @@ local surrogate = {}
 ---@field start fun(data: Training, options: table): userdata makes the C job that fits
 ---@field fields fun(result: any, data: Training, options: table): table of the model, from the
 ---job's result: at least `handle` and `title`
----@field methods? table<string, function> of such models
+---@field methods? table<string, any> of such models
+---@field export? fun(m: Model): table with `import`, saves a model that is no sum of products
+---@field import? fun(plain: table, given: Inputs): userdata
+---@field candidates? Candidate[] how it enters model selection
+---@field alone? fun(folds: Folds, degree?: integer): table its options when it is asked for by name
+---@field control_variate? table its options as one, if it can be one
+---@field label? string its name on the screen
+---@field watched? table its options on the dashboard
+---@field is_additive? fun(options: table): boolean
+---@field costly_indices? boolean its exact indices take time that grows with its rows
 
-local kinds = folder.open("sobolab.models.surrogates")
+local files = folder.open("sobolab.models.surrogates")
+local registered = {}
 
 ---The names of the surrogates.
-surrogate.names = getmetatable(kinds).names
+surrogate.names = getmetatable(files).names
+
+---The one that a degree alone asks for, and that the dashboard starts with.
+surrogate.DEFAULT = "mars"
+
+---Adds a surrogate that has no file in surrogates/.
+---@param name string
+---@param kind SurrogateKind
+function surrogate.register(name, kind)
+  registered[name] = kind
+  table.insert(surrogate.names, name)
+end
 
 ---@param name string
 ---@return SurrogateKind
 function surrogate.kind(name)
-  model.define_kind(name, kinds[name].methods)
-  return kinds[name]
+  local kind = registered[name] or files[name]
+  model.define_kind(name, kind.methods)
+  return kind
 end
 
 local function start(name, data, options)
@@ -40,7 +62,7 @@ end
 ---@param options table
 ---@return Model
 function surrogate.model(name, result, data, options)
-  local fields = kinds[name].fields(result, data, options)
+  local fields = surrogate.kind(name).fields(result, data, options)
   fields.kind, fields.inputs, fields.output, fields.rows = name, data.inputs, data.name, data.rows
   return model.new(fields)
 end

@@ -1,113 +1,146 @@
--- The figures of a set of indices.
+-- Results as figures.
 local array = require "sobolab.data.array"
-local arrays = require "sobolab.bind.array"
-local check = require "sobolab.base.check"
-local failure = require "sobolab.base.failure"
+local compare = require "sobolab.result.compare"
 local figure = require "sobolab.figure.figure"
-local indices = require "sobolab.measures.result"
 local lists = require "sobolab.base.lists"
+local result = require "sobolab.measures.result"
 
-local of_indices = {}
+local writer = { pairs = require "sobolab.result.pairs_figure" }
 
-of_indices.check = check.instance(indices.class, "a set of indices")
+local MOST_BARS, MOST_TRACES = 20, 8
+local MOST_PANELS = 6 -- outputs that get bars of their own; more are drawn as lines along them
 
----@param value any
----@return boolean
-function of_indices.applies(value)
-  return getmetatable(value) == indices.class
-end
-
+---@param values? table
+---@param keys any[]
+---@return Array?
 local function pick(values, keys)
-  local picked = {}
-  for position, key in ipairs(values and keys or {}) do
-    picked[position] = values[key]
-  end
-  return values and array.check(picked, "the indices")
+  return values
+    and array.check(
+      lists.map(keys, function(key)
+        return values[key]
+      end),
+      "the indices"
+    )
 end
 
-local function leading(found, most, options)
-  local order = found:ranking()
-  if #order > most then
-    options.xlabel = options.xlabel or ("first %d of %d"):format(most, #order)
-  end
-  order = lists.copy(order, math.min(most, #order))
-  if options.ranked == false then
-    table.sort(order)
-  end
-  return order
+---The major measures in the units of the one that leads.
+---@param found Indices
+---@return Measure[]
+local function drawn_measures(found)
+  local leading = result.leading(found)
+  return lists.filter(found.measures, function(own)
+    return own == leading or own.share and leading.share and not own.minor
+  end)
 end
 
 ---Ranked bars with their intervals.
 ---@param found Indices
 ---@param options table those of a figure, with `truth`, `most`, `ranked` and `color`
 ---@return Figure
-function of_indices.bars(found, options)
-  local order, series = leading(found, options.most or 20, options), {}
-  local names = pick(found.names, order)
-  for _, key in ipairs { "first", "total", found.dependent and "shapley" or nil } do
-    series[#series + 1] = found[key]
-      and {
-        mark = "bars",
-        name = key == "shapley" and "Shapley" or key,
-        x = names,
-        y = pick(found[key], order),
-        low = pick(found[key .. "_lo"], order),
-        high = pick(found[key .. "_hi"], order),
-        truth = options.truth and pick(options.truth[key], names:list()),
-        color = key == "shapley" and "green" or options.color or "blue",
-        shaded = key == "total",
-      }
+function writer.bars(found, options)
+  local most, leading = options.most or MOST_BARS, result.leading(found)
+  local order = lists.copy(found:ranking(), math.min(most, #found.names))
+  if #found.names > most then
+    options.xlabel = options.xlabel or ("first %d of %d"):format(most, #found.names)
   end
+  if options.ranked == false then
+    table.sort(order)
+  end
+  local names = lists.map(order, function(position)
+    return found.names[position]
+  end)
+  local series = lists.map(drawn_measures(found), function(own)
+    local style = own.style or {}
+    return {
+      mark = "bars",
+      name = own.label,
+      x = pick(found.names, order),
+      y = pick(own.value, order),
+      low = pick(own.low, order),
+      high = pick(own.high, order),
+      truth = options.truth and pick(options.truth[own.key], names),
+      color = style.color or options.color or "blue",
+      shaded = style.shaded == true,
+    }
+  end)
   options.horizontal = options.horizontal ~= false
-  options.ylabel = options.ylabel or "share of variance"
+  options.ylabel = options.ylabel or leading.share and "share of variance" or leading.title
   return figure.new(series, options)
 end
 
----The pure interactions among the inputs of the strongest pairs.
----@param found Indices
----@param options table those of a figure, with `most`
+---One measure of the leading inputs, from result to result.
+---@param entries Indices[]
+---@param kind MeasureKind
+---@param x (number|string)[] the place of each result
+---@param options table those of a figure
 ---@return Figure
-function of_indices.pairs(found, options)
-  if not found.pairs then
-    failure.raise("plot.heatmap: these indices have no pairs")
-  end
-  local most, chosen, count = options.most or 15, {}, 0
-  local function choose(name)
-    if not chosen[name] and count < most then
-      chosen[name], count = true, count + 1
+local function traces(entries, kind, x, options)
+  local ranked = compare.ranked_inputs(entries, compare.leading(entries).key)
+  local lines = lists.map(lists.copy(ranked, math.min(#ranked, MOST_TRACES)), function(name)
+    local line = { mark = "line", name = name, x = array.check(x, "the outputs") }
+    for field, part in pairs { y = "value", low = "low", high = "high" } do
+      local values = lists.map(entries, function(entry)
+        return compare.value(entry, kind.key, name, part)
+      end)
+      line[field] = array.check(values, kind.key)
     end
-  end
-  for _, pair in ipairs(found.pairs) do
-    if count < most and pair.second > 0.02 * found.pairs[1].second then
-      choose(pair.names[1])
-      choose(pair.names[2])
-    end
-  end
-  local names, place, z = {}, {}, {}
-  for _, position in ipairs(found:ranking()) do
-    local name = found.names[position]
-    choose(name)
-    if chosen[name] then
-      names[#names + 1], place[name] = name, #names + 1
-    end
-  end
-  for row = 1, #names do
-    z[row] = arrays.steps(#names, 0, 0):list()
-    z[row][row] = 0 / 0
-  end
-  for _, pair in ipairs(found.pairs) do
-    local a, b = place[pair.names[1]], place[pair.names[2]]
-    if a and b then
-      z[a][b], z[b][a] = pair.second, pair.second
-    end
-  end
-  for row = 1, #names do
-    z[row] = arrays.new(z[row])
-  end
-  names = array.check(names, "the names")
-  options.zlim = options.zlim
-    or { 0, math.max(found.pairs[1] and found.pairs[1].second or 0, 0.001) }
-  return figure.new({ { mark = "tiles", x = names, y = names, z = z, sparse = true } }, options)
+    return line
+  end)
+  options.ylabel = kind.title
+  return figure.new(lines, options)
 end
 
-return of_indices
+---@param panels Figure[]
+---@param options table
+---@return Figure
+local function together(panels, options)
+  return #panels == 1 and panels[1] or figure.of_panels(panels, options)
+end
+
+---Whether there are too many results for each to have bars.
+---@param entries Indices[]
+---@return boolean
+function writer.is_crowded(entries)
+  return #entries > MOST_PANELS
+end
+
+---Bars for each result or, for many, lines along them.
+---@param entries Indices[]
+---@return Figure
+function writer.overview(entries)
+  if not writer.is_crowded(entries) then
+    local bars = lists.map(entries, function(entry)
+      return writer.bars(entry, { title = entry.title })
+    end)
+    return together(bars, {})
+  end
+  local titles = lists.map(entries, function(entry)
+    return entry.title
+  end)
+  local panels = lists.map(drawn_measures(entries[1]), function(kind)
+    return traces(entries, kind, titles, {})
+  end)
+  return together(panels, { columns = 1 })
+end
+
+---@param all Results
+---@return Figure
+function writer.of_set(all)
+  local steps = all.steps
+  if not steps then
+    return writer.overview(all)
+  end
+  local panels = lists.map(all.groups, function(group)
+    local ordered = lists.sorted_by(group, function(entry)
+      return steps[entry.output]
+    end)
+    local x = lists.map(ordered, function(entry)
+      return steps[entry.output]
+    end)
+    local options = { xlabel = "step", title = group[1].by and group[1].by.text }
+    return traces(ordered, compare.leading(all), x, options)
+  end)
+  return together(panels, {})
+end
+
+return writer

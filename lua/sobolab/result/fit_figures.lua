@@ -1,8 +1,8 @@
 -- The figures of a fitted surrogate, which the dashboard and the report share.
 local arrays = require "sobolab.bind.array"
 local figure = require "sobolab.figure.figure"
+local histogram = require "sobolab.figure.plots.histogram"
 local lists = require "sobolab.base.lists"
-local public = require "sobolab.public"
 
 local of_fit = {}
 
@@ -34,7 +34,7 @@ function of_fit.residuals(fit, view, input, color)
   local residuals, position =
     fit.held_out.y - fit.predicted, lists.find(fit.held_out.inputs.names, input)
   if view == "histogram" then
-    return public.plot.histogram(residuals, { xlabel = "residual", color = color })
+    return histogram(residuals, { xlabel = "residual", color = color })
   end
   local x = view == "input" and position and fit.held_out.x[position]
   return figure.new({

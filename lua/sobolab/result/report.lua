@@ -1,20 +1,20 @@
--- A list of analyses as one figure, or as one self-contained web page.
-local array = require "sobolab.data.array"
+-- Results as one self-contained web page.
+local cells = require "sobolab.result.cells"
 local figure = require "sobolab.figure.figure"
 local files = require "sobolab.base.files"
+local line = require "sobolab.figure.plots.line"
 local markup = require "sobolab.base.markup"
 local of_fit = require "sobolab.result.fit_figures"
 local of_indices = require "sobolab.result.figure"
-local public = require "sobolab.public"
+local scatter = require "sobolab.figure.plots.scatter"
 local system = require "sobolab.bind.system"
 local text = require "sobolab.base.text"
 
 local report = {}
 
 local escape = markup.escape
-local MOST_PANELS = 6 -- outputs that get bars of their own; more are drawn as a series
 local MOST_ILLUSTRATED = 12 -- outputs that get figures on the page
-local MOST_EFFECTS, MOST_TRACES = 6, 8
+local MOST_EFFECTS = 6
 
 local STYLE = [[
 body { font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 60rem;
@@ -29,71 +29,6 @@ tbody th { font-weight: normal } td { white-space: nowrap }
 figure { margin: 2rem 0; break-inside: avoid } svg { max-width: 100%; height: auto }
 figcaption, footer { font-size: .9rem } footer { margin-top: 3rem }
 ]]
-
-local function name_of(result)
-  return result.label or result.title or result.output
-end
-
-local function leading(weights, most)
-  local order = (-array.check(weights, "the indices")):order():list()
-  return { table.unpack(order, 1, math.min(most, #order)) }
-end
-
-local function same_inputs(results)
-  for _, result in ipairs(results) do
-    if table.concat(result.names, "\0") ~= table.concat(results[1].names, "\0") then
-      return false
-    end
-  end
-  return true
-end
-
--- The leading inputs' indices, output by output.
-local function series_panel(results, key)
-  local names, weights, lines = {}, {}, {}
-  for step, result in ipairs(results) do
-    names[step] = name_of(result)
-    for position, share in ipairs(result.total or result.first) do
-      weights[position] = math.max(weights[position] or 0, share)
-    end
-  end
-  local x = array.check(names, "the outputs")
-  local function across(field, position)
-    local values = {}
-    for step, result in ipairs(results) do
-      values[step] = result[field] and result[field][position] or 0 / 0
-    end
-    return array.check(values, field)
-  end
-  for number, position in ipairs(leading(weights, MOST_TRACES)) do
-    lines[number] = { mark = "line", name = results[1].names[position], x = x }
-    lines[number].y = across(key, position)
-    lines[number].low = across(key .. "_lo", position)
-    lines[number].high = across(key .. "_hi", position)
-  end
-  return figure.new(lines, { ylabel = key .. " index" })
-end
-
-local function overview(results)
-  local panels = {}
-  if #results > MOST_PANELS and same_inputs(results) then
-    panels = { series_panel(results, "first"), results[1].total and series_panel(results, "total") }
-    return figure.of_panels(panels, { columns = 1 })
-  end
-  for position, result in ipairs(results) do
-    panels[position] = of_indices.bars(result, { title = name_of(result) })
-  end
-  return #panels == 1 and panels[1] or figure.of_panels(panels, {})
-end
-
----The indices as bars for each output; for a long series of outputs, as lines along it.
----@param results Indices[]
----@param path? string an image, or a CSV file of its numbers
----@return Figure
-function report.plot(results, path)
-  local drawn = overview(results)
-  return path and drawn:save(path) or drawn
-end
 
 local function fit_of(result)
   local data = result.data
@@ -117,8 +52,8 @@ end
 local function fit_figure(fit)
   local ends = { fit.data.y:min(), fit.data.y:max() }
   local labels = { xlabel = "held-out prediction", ylabel = fit.data.name }
-  local agreement = public.plot.scatter(fit.predicted, fit.data.y, labels)
-    + public.plot.line(ends, ends, { color = "red", dashed = true })
+  local agreement = scatter(fit.predicted, fit.data.y, labels)
+    + line(ends, ends, { color = "red", dashed = true })
   return figure.of_panels({ agreement, of_fit.residuals(fit, "histogram") }, {})
 end
 
@@ -164,25 +99,21 @@ local function inline(drawn, caption, number)
 end
 
 local function share_table(result)
-  local head, rows = { "<th>Input</th>" }, {}
-  for rank, position in ipairs(result:ranking()) do
-    local cells = { "<th>" .. escape(result.names[position]) .. "</th>" }
-    for _, key in ipairs { "first", "total", "shapley" } do
-      local values, low, high = result[key], result[key .. "_lo"], result[key .. "_hi"]
-      cells[#cells + 1] = values and ("<td>%.3f</td>"):format(values[position])
-      cells[#cells + 1] = low
-        and ('<td class="interval">%.3f – %.3f</td>'):format(low[position], high[position])
-      if rank == 1 then
-        head[#head + 1] = values and "<th>" .. key:gsub("^%l", string.upper) .. "</th>"
-        head[#head + 1] = low
-          and ('<th class="interval">%g%% interval</th>'):format(100 * result.level)
-      end
-    end
-    rows[rank] = "<tr>" .. table.concat(cells) .. "</tr>\n"
+  local order, head, rows = result:ranking(), { "<th>Input</th>" }, {}
+  for rank, position in ipairs(order) do
+    rows[rank] = "<tr><th>" .. escape(result.names[position]) .. "</th>"
   end
-  return ("<table><thead><tr>%s</tr></thead><tbody>\n%s</tbody></table>\n"):format(
+  for _, column in ipairs(cells.columns(result, order, { brief = false, dash = " – " })) do
+    local class = column.is_interval and ' class="interval"' or ""
+    local heading = escape((column.heading:gsub("^%l", string.upper)))
+    table.insert(head, ("<th%s>%s</th>"):format(class, heading))
+    for rank, cell in ipairs(column.cells) do
+      rows[rank] = rows[rank] .. ("<td%s>%s</td>"):format(class, cell)
+    end
+  end
+  return ("<table><thead><tr>%s</tr></thead><tbody>\n%s</tr>\n</tbody></table>\n"):format(
     table.concat(head),
-    table.concat(rows)
+    table.concat(rows, "</tr>\n")
   )
 end
 
@@ -213,11 +144,12 @@ function report.html(results, path, title)
     count = count + 1
     parts[#parts + 1] = inline(drawn, caption, count)
   end
-  if #results > MOST_PANELS and same_inputs(results) then
-    illustrate(overview(results), "The leading inputs' indices for each output, with intervals.")
+  if of_indices.is_crowded(results) then
+    local caption = "The leading inputs' indices for each output, with intervals."
+    illustrate(of_indices.overview(results), caption)
   end
   for position, result in ipairs(results) do
-    parts[#parts + 1] = ("<h2>What drives %s</h2>\n"):format(escape(name_of(result)))
+    parts[#parts + 1] = ("<h2>What drives %s</h2>\n"):format(escape(result.title))
       .. facts(result)
       .. bullets("verdict", result.verdict)
       .. share_table(result)

@@ -1,5 +1,6 @@
 -- Outputs that are the steps of one series, such as a time course.
-local indices = require "sobolab.measures.result"
+local lists = require "sobolab.base.lists"
+local result = require "sobolab.measures.result"
 local text = require "sobolab.base.text"
 
 local series = {}
@@ -32,6 +33,21 @@ function series.steps(names)
     or nil
 end
 
+local function weighted_mean(steps, kind, whole)
+  local mean = {}
+  for _, part in ipairs { "value", "low", "high" } do
+    mean[part] = kind[part]
+      and lists.map(kind[part], function(_, position)
+        local sum = 0
+        for _, step in ipairs(steps) do
+          sum = sum + step.variance / whole * result.measure(step, kind.key)[part][position]
+        end
+        return sum
+      end)
+  end
+  return mean
+end
+
 ---The steps' indices, each weighted by its output's variance (Gamboa, Janon, Klein and Lagnoux,
 ---2014). The ends of the intervals are averaged too, which errs on the wide side.
 ---@param steps Indices[]
@@ -44,15 +60,9 @@ function series.summary(steps)
     end
     whole, fields.dependent = whole + step.variance, fields.dependent or step.dependent
   end
-  for _, key in ipairs(indices.SHARES) do
-    fields[key] = first[key] and {}
-    for position = 1, first[key] and #first.names or 0 do
-      local sum = 0
-      for _, step in ipairs(steps) do
-        sum = sum + step.variance / whole * step[key][position]
-      end
-      fields[key][position] = sum
-    end
+  local estimates = {}
+  for _, kind in ipairs(first.measures) do
+    estimates[kind.key] = weighted_mean(steps, kind, whole)
   end
   fields.names, fields.level, fields.variance, fields.by = first.names, first.level, whole, first.by
   fields.title = ("%s to %s%s"):format(
@@ -61,7 +71,7 @@ function series.summary(steps)
     first.by and " where " .. first.by.text or ""
   )
   fields.method = text.count(#steps, "step") .. ", weighted by variance"
-  return indices.new(fields)
+  return result.new(fields, estimates)
 end
 
 return series

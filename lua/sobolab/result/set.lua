@@ -9,6 +9,11 @@ local text = require "sobolab.base.text"
 
 local results = {}
 
+---@class Unanalysed an output that could not be analysed
+---@field output string
+---@field failure string why
+---@field [string] any
+
 ---@class Results analyses of several outputs or groups of rows; r[i], or r.NAME by output or group
 ---@field rows integer those used
 ---@field dropped integer those left out for a missing value
@@ -17,6 +22,8 @@ local results = {}
 ---@field summary? Indices of a series: its steps' indices, weighted by variance
 ---@field summaries Indices[] one such for each group of rows
 ---@field notes string[]
+---@field [integer] Indices
+---@field [string] any
 local Results = {}
 local meta = { __name = "set of analyses" }
 local check_results = check.instance(meta, "made by analyze")
@@ -57,7 +64,7 @@ function results.new(runs, roles)
 end
 
 ---@param self Results
----@param entry Indices|{output: string, failure: string}
+---@param entry Indices|Unanalysed
 ---@param by? {values: table<string, string|number>, text: string} the group of rows
 function results.add(self, entry, by)
   entry.by, entry.title = by, entry.output .. (by and " where " .. by.text or "")
@@ -80,8 +87,8 @@ end
 ---@param self Results
 ---@return Results
 function results.finish(self)
-  self.rows = 0
-  for _, group in ipairs(by_group(self)) do
+  self.rows, self.groups = 0, by_group(self)
+  for _, group in ipairs(self.groups) do
     local most = 0
     for _, entry in ipairs(group) do
       most = math.max(most, entry.rows)
@@ -91,28 +98,24 @@ function results.finish(self)
   end
   self.dropped = self.table_rows - self.rows
   self.summary = not self.roles.by and self.summaries[1] or nil
+  -- For a reader who does not see the columns' roles.
+  self.table_notes =
+    lists.concat(self.notes, { self.left_out and ("Left out: %s."):format(self.left_out) })
   return self
-end
-
----The notes on the table as a whole, for a reader who does not see the columns' roles.
----@param self Results
----@return string[]
-function results.table_notes(self)
-  return lists.concat(self.notes, { self.left_out and ("Left out: %s."):format(self.left_out) })
 end
 
 ---One row for each output and input, with its indices.
 ---@return Table
 ---@usage analyze(fn.ishigami():sample(60):with{z = range(1, 60)}, {y = "y,z", degree = 1}):table()
 function Results:table()
-  return require("sobolab.result.formats").table(check_results(self, "table: self"))
+  return require("sobolab.result.csv").of_set(check_results(self, "table: self"))
 end
 
 ---Bars for each analysis or, for a series, the leading inputs' indices along it.
 ---@return Figure
 ---@usage analyze(fn.ishigami():sample(60):with{z = range(1, 60)}, {y = "y,z", degree = 1}):plot()
 function Results:plot()
-  return require("sobolab.result.text").figure(check_results(self, "plot: self"))
+  return require("sobolab.result.figure").of_set(check_results(self, "plot: self"))
 end
 
 ---Writes what `sobolab analyze` prints: CSV if the name ends in .csv, and else JSON.
@@ -124,7 +127,7 @@ function Results:save(path)
   if files.path(path, "save: the path"):lower():find("%.[ct]sv$") then
     self:table():save(path)
   else
-    files.write(path, require("sobolab.result.formats").json(self) .. "\n")
+    files.write(path, require "sobolab.result.json"(self) .. "\n")
   end
 end
 
@@ -146,7 +149,7 @@ function meta.__index(self, key)
 end
 
 function meta.__tostring(self)
-  return require("sobolab.result.text").text(self)
+  return require("sobolab.result.text").of_set(self)
 end
 
 return results

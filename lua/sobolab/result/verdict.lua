@@ -1,4 +1,5 @@
 -- An analysis in plain words.
+local result = require "sobolab.measures.result"
 local text = require "sobolab.base.text"
 
 local verdict = {}
@@ -26,8 +27,8 @@ local function sort_inputs(a, order)
   end
   for _, position in ipairs(order) do
     local set = tied[a.names[position]]
-    local key = set and "shapley" or "total"
-    local low, high = a[key .. "_lo"][position], a[key .. "_hi"][position]
+    local judged = result.measure(a, set and "shapley" or "total")
+    local low, high = judged.low[position], judged.high[position]
     local class = low >= MATTERS and "matter"
       or high < MATTERS and not set and "fixable"
       or high < SMALL and "small"
@@ -128,10 +129,7 @@ function verdict.fit(a)
 end
 
 local function more_rows(a)
-  local widest = 0
-  for position, high in ipairs(a.total_hi) do
-    widest = math.max(widest, high - a.total_lo[position])
-  end
+  local widest = result.widest_interval(a, "total")
   if widest < 0.002 then
     return nil
   end
@@ -163,9 +161,9 @@ function verdict.of(a, informative)
   end
   if #sorted.matter > 0 then
     said[#said + 1] = verb(sorted.matter, "matters.", "matter.")
-    local key = a.dependent and "shapley" or "total"
+    local leading = result.leading(a)
     said[#said + 1] = #sorted.matter > 1
-        and verdict.ranks(a.names, sorted.positions, a[key .. "_lo"], a[key .. "_hi"])
+        and verdict.ranks(a.names, sorted.positions, leading.low, leading.high)
       or nil
   end
   if #sorted.fixable > 0 then

@@ -1,14 +1,14 @@
 -- An experiment: one study, the claims that it bears on, and its report.
 local check = require "sobolab.base.check"
 local choices = require "sobolab.ui.experiment.choices"
-local data_new = require "sobolab.api.data.new"
+local data_new = require "sobolab.data.table.from_columns"
 local directory = require "sobolab.bind.directory"
 local failure = require "sobolab.base.failure"
 local figure = require "sobolab.figure.figure"
 local json = require "sobolab.base.json"
 local maps = require "sobolab.base.maps"
 local settings = require "sobolab.base.settings"
-local study = require "sobolab.api.study"
+local study = require "sobolab.ui.study"
 local tables = require "sobolab.data.table"
 local text = require "sobolab.base.text"
 

@@ -6,7 +6,7 @@ local figure = require "sobolab.figure.figure"
 local files = require "sobolab.base.files"
 local job = require "sobolab.base.job"
 local pretty = require "sobolab.base.pretty"
-local public = require "sobolab.public"
+local public = require("sobolab.base.environment").public
 local system = require "sobolab.bind.system"
 
 local lesson = {}

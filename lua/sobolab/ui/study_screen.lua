@@ -1,8 +1,10 @@
 -- A study on the full screen: each result against the axes, as the cases finish.
 local app = require "sobolab.ui.screen.app"
+local box = require "sobolab.figure.plots.box"
 local failure = require "sobolab.base.failure"
+local histogram = require "sobolab.figure.plots.histogram"
 local job = require "sobolab.base.job"
-local public = require "sobolab.public"
+local line = require "sobolab.figure.plots.line"
 local text = require "sobolab.base.text"
 
 local live = { available = app.available }
@@ -43,12 +45,12 @@ local function figure_of(state, name)
   local results, across = state.results, state.axes[state.across]
   local other = state.axes[state.across == 1 and 2 or 1]
   if not across then
-    return public.plot.histogram(results:column(name))
+    return histogram(results:column(name))
   end
   local options = { x = across.name, y = name, log = state.log and "y" or nil }
   options.by = other and other.count <= MOST_GROUPS and other.name or nil
   local discrete = across.count <= MOST_BOXES or results:column(across.name):levels()
-  return public.plot[discrete and "box" or "line"](results, options)
+  return (discrete and box or line)(results, options)
 end
 
 local function result_panel(name)

@@ -2,7 +2,7 @@
 #ifndef SL_JOINT_H
 #define SL_JOINT_H
 
-#include "core/indices/units.h"
+#include "core/base/units.h"
 #include "core/models/model.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #define SL_DEPENDENCE_SAMPLE_H
 
 #include "core/base/job.h"
-#include "core/indices/units.h"
+#include "core/base/units.h"
 
 /* Rows in random order, except that the first row drawn of each unit, its leader, comes before all
    the others. So the leaders are independent of each other. */

@@ -2,7 +2,7 @@
 #ifndef SL_SMOOTHING_H
 #define SL_SMOOTHING_H
 
-#include "core/indices/units.h"
+#include "core/base/units.h"
 
 typedef struct {
   double variance;   /* unbiased for what the smoother can follow, so it may be negative */

@@ -1,21 +1,14 @@
 #include "core/models/runs.h"
 
 #include "core/base/random.h"
+#include "core/base/units.h"
 #include "core/base/vector.h"
 
 #include <math.h>
-#include <string.h>
-
-enum { BLOCK = 4096, POLL = 65536 };
-
-typedef struct {
-  sl_runs *runs;
-  uint64_t *hashes;
-} survey;
 
 static sl_status measure_input(void *context, size_t input, sl_pool *scratch, sl_error *error) {
   (void)scratch, (void)error;
-  const sl_runs *runs = ((const survey *)context)->runs;
+  const sl_runs *runs = context;
   const double *x = runs->data->x.columns[input];
   sl_extent extent = {.least = x[0], .most = x[0]};
   double seen[SL_MANY_VALUES];
@@ -35,28 +28,6 @@ static sl_status measure_input(void *context, size_t input, sl_pool *scratch, sl
   return SL_OK;
 }
 
-static sl_status hash_block(void *context, size_t block, sl_pool *scratch, sl_error *error) {
-  (void)scratch, (void)error;
-  const survey *all = context;
-  const sl_rows x = all->runs->data->x;
-  for (size_t input = 0; input < x.width; input++)
-    for (size_t row = block * BLOCK; row < sl_min(x.count, (block + 1) * BLOCK); row++) {
-      const double value = x.columns[input][row] + 0.0; /* -0 becomes 0 */
-      uint64_t bits;
-      memcpy(&bits, &value, sizeof bits);
-      all->hashes[row] = sl_mix(all->hashes[row] + bits + SL_GOLDEN_GAMMA);
-    }
-  return SL_OK;
-}
-
-static bool same_inputs(const survey *all, size_t a, size_t b) {
-  const sl_rows x = all->runs->data->x;
-  bool same = all->hashes[a] == all->hashes[b];
-  for (size_t input = 0; same && input < x.width; input++)
-    same = x.columns[input][a] == x.columns[input][b];
-  return same;
-}
-
 /* Dividing by the largest offset first keeps the squares in range. */
 static void standardise(sl_runs *runs, double *y) {
   const size_t count = runs->data->x.count;
@@ -74,32 +45,33 @@ static void standardise(sl_runs *runs, double *y) {
   sl_vector_affine(count, 0, deviation > 0 ? 1 / deviation : 0, y, y);
 }
 
-static sl_status merge_repeats(const survey *all, const double *y, uint64_t seed, const sl_job *job,
-                               sl_pool *scratch, sl_error *error) {
-  sl_runs *runs = all->runs;
-  const size_t count = runs->data->x.count, slots = 2 * count;
+/* Runs are numbered as they first appear in a random order of the rows. */
+static sl_status merge_repeats(sl_runs *runs, const double *y, uint64_t seed, sl_pool *scratch,
+                               sl_error *error) {
+  const size_t count = runs->data->x.count;
   uint32_t *order = SL_ALLOC(scratch, uint32_t, count);
-  uint32_t *table = SL_ALLOC(scratch, uint32_t, slots); /* of runs, from 1 */
+  uint32_t *run_after = SL_ALLOC(scratch, uint32_t, count + 1); /* of each point, from 1 */
+  double *numbers = SL_ALLOC(scratch, double, count);
   bool *varies = SL_ALLOC(scratch, bool, count);
+  size_t points = 0;
   if (scratch->failed)
     return sl_out_of_memory(error);
+  if (sl_number_rows(runs->data->x, numbers, &points, error) != SL_OK)
+    return error->status;
   sl_random stream = sl_random_stream(seed, 0);
   sl_random_permutation(&stream, count, order);
   for (size_t i = 0; i < count; i++) {
-    if (i % POLL == 0 && sl_job_cancelled(job))
-      return sl_fail(error, SL_CANCELLED, "interrupted");
     const uint32_t row = order[i];
-    size_t slot = all->hashes[row] % slots;
-    while (table[slot] && !same_inputs(all, runs->rows[table[slot] - 1], row))
-      slot = (slot + 1) % slots;
-    if (!table[slot]) {
+    uint32_t *after = &run_after[(size_t)numbers[row]];
+    if (!*after) {
       runs->rows[runs->count] = row;
-      table[slot] = (uint32_t)++runs->count;
+      *after = (uint32_t)++runs->count;
     }
-    const uint32_t run = runs->run_of_row[row] = table[slot] - 1;
+    const uint32_t run = runs->run_of_row[row] = *after - 1;
+    numbers[row] = *after;
     varies[run] |= y[row] != y[runs->rows[run]];
-    runs->y[run] += (y[row] - runs->y[run]) / ++runs->weights[run];
   }
+  sl_unit_means(count, (sl_units){points, numbers}, y, runs->y, runs->weights);
   for (size_t run = 0; run < runs->count; run++)
     runs->weights[run] = varies[run] ? runs->weights[run] : 1;
   return SL_OK;
@@ -107,16 +79,13 @@ static sl_status merge_repeats(const survey *all, const double *y, uint64_t seed
 
 static sl_status fill_runs(sl_runs *runs, uint64_t seed, const sl_job *job, sl_pool *scratch,
                            sl_error *error) {
-  const sl_rows x = runs->data->x;
-  survey all = {runs, SL_ALLOC(scratch, uint64_t, x.count)};
-  double *y = SL_ALLOC(scratch, double, x.count);
-  if (scratch->failed)
+  double *y = SL_ALLOC(scratch, double, runs->data->x.count);
+  if (!y)
     return sl_out_of_memory(error);
   standardise(runs, y);
-  if (sl_parallel(job, x.width, measure_input, &all, error) != SL_OK ||
-      sl_parallel(job, sl_blocks(x.count, BLOCK), hash_block, &all, error) != SL_OK)
+  if (sl_parallel(job, runs->data->x.width, measure_input, runs, error) != SL_OK)
     return error->status;
-  return merge_repeats(&all, y, seed, job, scratch, error);
+  return merge_repeats(runs, y, seed, scratch, error);
 }
 
 sl_status sl_runs_of(const sl_data *data, uint64_t seed, const sl_job *job, sl_pool *pool,

@@ -1,9 +1,10 @@
 -- What the fits and their held-out residuals say about each index. All are variances, not shares.
+local cross_validation = require "sobolab.models.cross_validation"
 local exact = require "sobolab.measures.exact"
-local folds = require "sobolab.models.cross_validation"
 local job = require "sobolab.base.job"
 local laws = require "sobolab.analysis.infer.laws"
 local model = require "sobolab.models.model"
+local surrogate = require "sobolab.models.surrogate"
 local units = require "sobolab.bind.units"
 local variances = require "sobolab.analysis.infer.variances"
 
@@ -11,10 +12,10 @@ local evidence = {}
 
 local KINDS = { first = "main", total = "total" }
 
-local function held_effects(guides, dealt, groups, kind)
+local function held_effects(guides, folds, groups, kind)
   local by_fold, joined = {}, {}
   for fold, guide in ipairs(guides) do
-    by_fold[fold] = exact.effects(guide, dealt.held[fold].x, kind, groups)
+    by_fold[fold] = exact.effects(guide, folds.held[fold].x, kind, groups)
   end
   return setmetatable(joined, {
     __index = function(_, group)
@@ -29,31 +30,31 @@ end
 
 -- With residuals r and the fit's projection q, a part's variance is off by 2 E[q r] to first order,
 -- and its share S has the influence function (2 r (q - S fit) - S r^2) / V.
-local function add_residual_terms(found, outcome, guides, groups, held)
+local function add_residual_terms(found, ensemble, guides, groups, held)
   local function mean_and_error(values)
     values = held.weights and values * held.weights or values
     local mean = values:mean()
-    local sums = held.unit_count < #values and units.sums(values - mean, held.units)
+    local sums = held.cluster_count < #values and units.sums(values - mean, held.clusters)
       or values - mean
     return mean, math.sqrt((sums * sums):sum()) / #values
   end
-  local r = outcome.residuals
+  local r = ensemble.residuals
   local fit = held.y - r
   fit = fit - fit:mean()
-  r = r - r:mean() * (1 - 1 / math.sqrt(held.unit_count))
+  r = r - r:mean() * (1 - 1 / math.sqrt(held.cluster_count))
   found.missed, found.missed_error = mean_and_error(r * r)
   found.typical_miss = (r:abs():median() / 0.6745) ^ 2 -- the variance of normal noise that size
   found.fit_variance = mean_and_error(fit * fit)
   found.correction = { variance = mean_and_error(2 * fit * r) }
   found.gain, found.gain_error =
-    mean_and_error(outcome.folds:residuals(nil, outcome.folds.count) ^ 2 - r * r)
+    mean_and_error(ensemble.folds:residuals(nil, ensemble.folds.count) ^ 2 - r * r)
   found.sample_variance = found.gain + found.missed
   local large = (fit * fit):ge((fit * fit):quantile(0.8)):which()
   found.relative_miss = found.fit_variance > 0 and (1 / (1 + (fit / r):take(large) ^ 2)):mean() or 1
   local common, variance = (2 * fit + r) * r, found.whole.variance + found.missed
   found.errors = {}
   for kind, effect in pairs(KINDS) do
-    local effects = held_effects(guides, outcome.folds, groups, effect)
+    local effects = held_effects(guides, ensemble.folds, groups, effect)
     found.correction[kind], found.errors[kind] = {}, {}
     for group = 1, #groups.names do
       job.checkpoint()
@@ -66,14 +67,15 @@ local function add_residual_terms(found, outcome, guides, groups, held)
 end
 
 -- What is left of each main effect in the residuals.
-local function add_leftovers(found, outcome, groups, held)
+local function add_leftovers(found, ensemble, groups, held)
   local x = {}
-  for input, column in ipairs(outcome.folds.rows.data.x) do
-    x[input] = column:take(outcome.folds.order)
+  for input, column in ipairs(ensemble.rows.data.x) do
+    x[input] = column:take(ensemble.folds.order)
   end
-  local r = held.weights and outcome.residuals * held.weights ^ 0.5 or outcome.residuals
+  local r = held.weights and ensemble.residuals * held.weights ^ 0.5 or ensemble.residuals
   found.leftover, found.leftover_error, found.sizes = {}, {}, {}
-  for input, smoothed in ipairs(job.run(units.smooth(x, r, held.units), { label = "smoothing" })) do
+  local smoothing = units.smooth(x, r, held.clusters)
+  for input, smoothed in ipairs(job.run(smoothing, { label = "smoothing" })) do
     local group = groups.of_input and groups.of_input[input] or input
     found.leftover[group] = (found.leftover[group] or 0) + smoothed.variance
     found.leftover_error[group] =
@@ -98,18 +100,19 @@ end
 
 -- How much the fit moves from fold to fold at fresh rows, and in which inputs. Unlike the
 -- residuals, this holds no noise.
-local function add_instability(found, outcome, guides, groups)
-  local dealt = outcome.folds
-  local given = dealt.rows.data.inputs
-  local fresh = dealt:fresh()
+local function add_instability(found, ensemble, guides, groups)
+  local folds = ensemble.folds
+  local given = folds.data.inputs
+  local fresh = ensemble.fresh
   local blends, guided, effects = {}, {}, {}
   for fold, guide in ipairs(guides) do
     guided[fold], effects[fold] =
       model.evaluate(guide, fresh), exact.effects(guide, fresh, "total", groups)
     blends[fold] = guided[fold] * 0
-    for _, member in ipairs(outcome.members) do
+    for _, member in ipairs(ensemble.members) do
+      local fitted = folds.fits[member.candidate][fold]
       blends[fold] = blends[fold]
-        + member.weight * folds.predict(dealt.fits[member.entrant][fold], given.names, fresh)
+        + member.weight * cross_validation.predict(fitted, given.names, fresh)
     end
   end
   found.instability, found.involvement = evidence.jackknife(blends), {}
@@ -123,33 +126,35 @@ local function add_instability(found, outcome, guides, groups)
   end
 end
 
----@param outcome Outcome
+---@param ensemble Ensemble
 ---@param row_weights? Array
----@return table evidence plain numbers, for sobolab.analysis.estimate
+---@return table evidence plain numbers, for the measure stage
 ---@return Indices guide the guide's own indices, with pairs and Shapley effects
-function evidence.gather(outcome, row_weights)
+function evidence.gather(ensemble, row_weights)
   local _ <close> = job.stage("intervals")
-  local dealt = outcome.folds
-  local rows = dealt.rows
+  local folds = ensemble.folds
+  local rows = ensemble.rows
   local given, groups, guides = rows.data.inputs, rows.data.inputs.groups, {}
-  local found = variances.of_members(outcome, groups)
-  for fold = 1, dealt.count do
-    guides[fold] = laws.under(given, dealt.fits[outcome.guide][fold])
+  local found = variances.of_members(ensemble, groups)
+  for fold = 1, folds.count do
+    guides[fold] = laws.under(given, folds.fits[ensemble.reference][fold])
   end
   local held =
-    { y = rows.data.y:take(dealt.order), weights = row_weights and row_weights:take(dealt.order) }
-  held.units, held.unit_count = units.number { rows.units:take(dealt.order) }
-  found.units, found.scatter = held.unit_count, rows.scatter
+    { y = rows.data.y:take(folds.order), weights = row_weights and row_weights:take(folds.order) }
+  held.clusters, held.cluster_count = units.number { rows.clusters:take(folds.order) }
+  found.units, found.scatter = held.cluster_count, rows.scatter
   found.known_noise = rows.noise and rows.noise - rows.scatter
-  add_residual_terms(found, outcome, guides, groups, held)
-  add_leftovers(found, outcome, groups, held)
-  add_instability(found, outcome, guides, groups)
-  variances.add_rivals(found, outcome, groups)
-  local guide = laws.under(given, dealt.fits[outcome.guide][folds.WHOLE])
-  local leader = dealt.fits[(outcome.members[1] or {}).entrant or outcome.guide][folds.WHOLE]
-  local resamples = outcome.guide.name == "gp" and rows.data.rows > 300 and 24 or 64
-  found.column_errors = laws.column_errors(found, rows, guide, dealt.seed, resamples)
-  found.peak_error = laws.peak_error(found, rows, leader, dealt.seed)
+  add_residual_terms(found, ensemble, guides, groups, held)
+  add_leftovers(found, ensemble, groups, held)
+  add_instability(found, ensemble, guides, groups)
+  variances.add_rivals(found, ensemble, groups)
+  local guide = laws.under(given, folds.fits[ensemble.reference][cross_validation.WHOLE])
+  local heaviest = (ensemble.members[1] or {}).candidate or ensemble.reference
+  local leader = folds.fits[heaviest][cross_validation.WHOLE]
+  local is_costly = surrogate.kind(ensemble.reference.name).costly_indices
+  local resamples = is_costly and rows.data.rows > 300 and 24 or 64
+  found.column_errors = laws.column_errors(found, rows, guide, folds.seed, resamples)
+  found.peak_error = laws.peak_error(found, rows, leader, folds.seed)
   found.tail_errors = laws.tail_errors(found, guide)
   return found, exact.indices(guide)
 end

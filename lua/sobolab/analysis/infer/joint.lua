@@ -1,13 +1,11 @@
--- Shares of Var(y) under the joint distribution of the rows. docs/dependence.md gives the method.
-local array = require "sobolab.data.array"
+-- Variances under the joint distribution of the rows. docs/dependence.md gives the method.
 local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.dependence"
-local clamp = require "sobolab.base.clamp"
-local dist = require "sobolab.api.dist"
+local cross_validation = require "sobolab.models.cross_validation"
 local evidence = require "sobolab.analysis.infer.evidence"
-local folds = require "sobolab.models.cross_validation"
 local job = require "sobolab.base.job"
-local race = require "sobolab.analysis.fit.selection"
+local model_of = require("sobolab.analysis.fit").model
+local quantiles = require "sobolab.bind.quantiles"
 local run_seconds = require("sobolab.bind.pick_freeze").run_seconds
 local units = require "sobolab.bind.units"
 
@@ -15,38 +13,35 @@ local joint = {}
 
 local SECONDS = 3 -- of work on one thread, as forecast
 local COMPARED_ROWS = 512
-local ERROR_BOUND = 2.5 -- the fit's own error is at most this many times its instability
-local SHARED_DONORS = 1.15 -- batches share donors, so their spread is a little too small
-local SMOOTHER_MISS = 0.01 -- of a main effect
-local LEAST_MARGIN = 1e-4
+joint.ERROR_BOUND = 2.5 -- the fit's own error is at most this many times its instability
 
 -- The blend without its slowest member, if that takes most of the time and adds next to nothing:
 -- more draws are then worth more.
-local function lightened(outcome)
-  local dealt, slowest, most, seconds, weight = outcome.folds, nil, -1, 0, 0
-  for _, member in ipairs(outcome.members) do
-    local own = run_seconds(dealt.fits[member.entrant][folds.WHOLE])
+local function lightened(ensemble)
+  local folds, slowest, most, seconds, weight = ensemble.folds, nil, -1, 0, 0
+  for _, member in ipairs(ensemble.members) do
+    local own = run_seconds(folds.fits[member.candidate][cross_validation.WHOLE])
     seconds, weight = seconds + own, weight + member.weight
     slowest, most = own > most and member or slowest, math.max(most, own)
   end
-  if #outcome.members < 2 or most < 0.75 * seconds then
-    return outcome
+  if #ensemble.members < 2 or most < 0.75 * seconds then
+    return ensemble
   end
-  local light = { folds = dealt, members = {} }
-  light.residuals = (1 - weight) * dealt:residuals(nil, dealt.count)
-  for _, member in ipairs(outcome.members) do
+  local light = { folds = folds, rows = ensemble.rows, members = {} }
+  light.residuals = (1 - weight) * folds:residuals(nil, folds.count)
+  for _, member in ipairs(ensemble.members) do
     if member ~= slowest then
       local own = member.weight * weight / (weight - slowest.weight)
-      table.insert(light.members, { entrant = member.entrant, weight = own })
-      light.residuals = light.residuals + own * dealt:residuals(member.entrant, dealt.count)
+      table.insert(light.members, { candidate = member.candidate, weight = own })
+      light.residuals = light.residuals + own * folds:residuals(member.candidate, folds.count)
     end
   end
-  local lost = (light.residuals ^ 2):mean() - (outcome.residuals ^ 2):mean()
-  return lost < 0.002 * dealt.rows.data.y:variance() and light or outcome
+  local lost = (light.residuals ^ 2):mean() - (ensemble.residuals ^ 2):mean()
+  return lost < 0.002 * folds.data.y:variance() and light or ensemble
 end
 
-local function run_batches(outcome, ties)
-  local rows = outcome.folds.rows
+local function run_batches(ensemble, ties)
+  local rows = ensemble.rows
   local data, set_of_group, set_of_input, x = rows.data, {}, {}, {}
   local of_input = data.inputs.groups.of_input
   for set, groups in ipairs(ties.sets) do
@@ -63,9 +58,9 @@ local function run_batches(outcome, ties)
   end
   local low, high = data.y:min(), data.y:max()
   local handle = bind.joint(
-    race.model(outcome, data.inputs),
+    model_of(ensemble, data.inputs),
     x,
-    with_repeats(rows.units),
+    with_repeats(rows.clusters),
     of_input,
     set_of_input,
     {
@@ -73,7 +68,7 @@ local function run_batches(outcome, ties)
       low = low - (high - low) / 2,
       high = high + (high - low) / 2,
       seconds = SECONDS,
-      seed = outcome.folds.seed,
+      seed = ensemble.folds.seed,
     }
   )
   local batches, near = job.run(handle, { label = "conditional sampling" })
@@ -81,29 +76,29 @@ local function run_batches(outcome, ties)
 end
 
 -- How much the blend moves from fold to fold, at the rows. Unlike the residuals, this is no noise.
-local function instability(outcome)
-  local dealt, by_fold = outcome.folds, {}
-  local count = math.min(#dealt.order, COMPARED_ROWS)
-  local some = dealt.rows.data:take(dealt.order:take(arrays.steps(count, 1, #dealt.order // count)))
-  for fold = 1, dealt.count do
+local function instability(ensemble)
+  local folds, by_fold = ensemble.folds, {}
+  local count = math.min(#folds.order, COMPARED_ROWS)
+  local some = folds.data:take(folds.order:take(arrays.steps(count, 1, #folds.order // count)))
+  for fold = 1, folds.count do
     by_fold[fold] = some.y * 0
-    for _, member in ipairs(outcome.members) do
-      local fitted = dealt.fits[member.entrant][fold]
+    for _, member in ipairs(ensemble.members) do
+      local fitted = folds.fits[member.candidate][fold]
       by_fold[fold] = by_fold[fold]
-        + member.weight * folds.predict(fitted, some.inputs.names, some.x)
+        + member.weight * cross_validation.predict(fitted, some.inputs.names, some.x)
     end
   end
   return evidence.jackknife(by_fold)
 end
 
 -- What the held-out residuals say, as variances.
-local function judge_fit(outcome, z)
-  local dealt, r = outcome.folds, outcome.residuals
-  local rows, squares = dealt.rows, r * r
-  local fit = rows.data.y:take(dealt.order) - r
+local function judge_fit(ensemble, z)
+  local folds, r = ensemble.folds, ensemble.residuals
+  local rows, squares = ensemble.rows, r * r
+  local fit = rows.data.y:take(folds.order) - r
   fit = fit - fit:mean()
-  local held_units, count = units.number { rows.units:take(dealt.order) }
-  local gains, missed = dealt:residuals(nil, dealt.count) ^ 2 - squares, squares:mean()
+  local held_units, count = units.number { rows.clusters:take(folds.order) }
+  local gains, missed = folds:residuals(nil, folds.count) ^ 2 - squares, squares:mean()
   local self = { units = count, missed = missed, missed_error = squares:sd() / math.sqrt(count) }
   self.unexplained = missed + rows.scatter
   self.q2 = 1 - self.unexplained / (gains:mean() + missed + rows.scatter)
@@ -111,12 +106,12 @@ local function judge_fit(outcome, z)
   -- Residuals count most where the fit is far from its mean.
   self.noise = math.max(missed, (squares * fit * fit):mean() / ((fit * fit):mean() + 1e-300))
   self.not_noise = math.max(missed - (rows.noise and rows.noise - rows.scatter or 0), 0)
-  self.instability = instability(outcome)
+  self.instability = instability(ensemble)
   self.bounded =
-    math.min(ERROR_BOUND * self.instability, self.not_noise + z * self.missed_error / 2)
+    math.min(joint.ERROR_BOUND * self.instability, self.not_noise + z * self.missed_error / 2)
   local x, of_input = {}, rows.data.inputs.groups.of_input
   for input, column in ipairs(rows.data.x) do
-    x[input] = column:take(dealt.order)
+    x[input] = column:take(folds.order)
   end
   self.leftover = {} -- at most this much of each main effect is still in the residuals
   for input, left in ipairs(job.run(units.smooth(x, r, held_units), { label = "smoothing" })) do
@@ -128,128 +123,17 @@ local function judge_fit(outcome, z)
   return self
 end
 
-local function across(batches, key, position)
-  local values = {}
-  for batch, found in ipairs(batches) do
-    values[batch] = position and found[key][position] or found[key]
-  end
-  return array.check(values, key)
-end
-
--- A share's error has three sources: the rows and draws, which the batches show; the residuals r,
--- through the influence function (2 r (q - S fit) - S r^2) / V, where q is the part of the fit in
--- question; and what the fit misses, which can only raise it.
-local function interval(self, parts, most_missed, smoothing)
-  local fit, variance = self.fit, self.variance
-  local raw = (parts * self.weights):sum() / variance
-  local share = clamp(raw, 0, 1)
-  local moved = (parts - raw * (self.variances + fit.unexplained)) * self.weights / variance
-  local columns = SHARED_DONORS * math.sqrt(moved:variance() * #moved)
-  local apart = share * math.max(1 - share * (1 + fit.unexplained / variance), 0)
-  local sampling = math.sqrt(
-    4 * fit.noise / variance * apart / fit.units + (share * fit.missed_error / variance) ^ 2
-  )
-  local margin = self.z * math.sqrt(columns ^ 2 + sampling ^ 2) + LEAST_MARGIN
-  local wrong = math.min(0.1 + 2 * math.sqrt(share), 1) * fit.bounded / variance
-  local lasting = (fit.not_noise / variance) ^ 2
-  local allowance = math.min(wrong + lasting, most_missed / variance)
-  local low = share - margin - wrong / ERROR_BOUND - smoothing
-  local high = share + margin + allowance + smoothing
-  if high - low > self.widest then
-    self.widest = high - low
-    self.forecast = {
-      sampling = 2 * self.z * sampling,
-      columns = 2 * self.z * columns + smoothing,
-      model = wrong,
-      lasting = math.min(lasting, allowance),
-      noise = 1 - fit.bounded / math.max(fit.missed, fit.bounded, 1e-300),
-      rate = clamp(fit.instability / (fit.missed + 1e-300), 0.7, 2),
-    }
-  end
-  return share, fit.informative and clamp(low, 0, share) or 0, clamp(high, share, 1)
-end
-
--- One input's S needs no draws: smoothing y against it is the closer estimate where draws are dear
--- or the fit is poor. A smoother cannot follow everything, so the drawn S must agree with it.
-local function take_smoothed(shares, rows, fit, z)
-  local data = rows.data
-  if data.inputs.groups.of_input or rows.of_original or not fit.informative then
-    return
-  end
-  local variance = data.y:variance()
-  for input, found in ipairs(job.run(units.smooth(data.x, data.y, rows.units))) do
-    local share = clamp(found.variance / variance, 0, 1)
-    local margin = z * math.max(found.error, found.null_error) / variance + SMOOTHER_MISS * share
-    local low, high = shares.first_lo[input], shares.first_hi[input]
-    if 2.5 * margin < high - low and share >= low then
-      shares.first[input] = share
-      shares.first_lo[input] = math.max(share - margin, 0)
-      shares.first_hi[input] = math.min(share + margin, 1)
-    end
-  end
-end
-
--- For an input that is tied to no other, S <= Shapley <= T as usual.
-local function put_in_order(shares, group)
-  for _, ending in ipairs { "", "_lo", "_hi" } do
-    local first, total = shares["first" .. ending], shares["total" .. ending]
-    local shapley = shares["shapley" .. ending]
-    if first[group] > total[group] then
-      first[group] = (first[group] + total[group]) / 2
-      total[group] = first[group]
-    end
-    shapley[group] = clamp(shapley[group], first[group], total[group])
-  end
-end
-
----@param outcome Outcome
+---@param ensemble Ensemble
 ---@param ties Ties
 ---@param level number
----@return table shares as from estimate.shares, with Shapley effects and the sets that are `tied`
-function joint.shares(outcome, ties, level)
-  local sampled = lightened(outcome)
+---@return table evidence plain numbers, for the measure stage
+function joint.gather(ensemble, ties, level)
+  local sampled = lightened(ensemble)
   local batches, near, set_of = run_batches(sampled, ties)
-  local names, z =
-    outcome.folds.rows.data.inputs.groups.names, dist.normal(0, 1):quantile((1 + level) / 2)
-  z = z * (1 + (z * z + 1) / (4 * (#batches - 1))) -- Student's t, to first order
-  local fit, rows = judge_fit(outcome, z), across(batches, "rows")
-  local self = { z = z, fit = fit, weights = rows / rows:sum(), widest = -1 }
-  self.variances = across(batches, "variance")
-  self.variance = math.max((self.variances * self.weights):sum(), 0) + fit.unexplained
-  local lost = math.max((sampled.residuals ^ 2):mean() - fit.missed, 0)
-  fit.bounded = fit.bounded + lost
-  local most = math.max(fit.not_noise, fit.bounded)
-  local shares = { variance = self.variance, q2 = fit.q2, informative = fit.informative, tied = {} }
-  shares.unexplained = fit.unexplained / self.variance
-  for _, kind in ipairs { "first", "total", "shapley" } do
-    local values, lows, highs = {}, {}, {}
-    for group, set in ipairs(set_of) do
-      -- Neighbours lie further off with every input that must match.
-      local matched = near[set] and kind ~= "first" and #ties.sets[set] - 1 or 0
-      local smoothing = matched > 0 and 0.1 * fit.units ^ (-2 / matched) / #ties.sets[set] or 0
-      local limit = kind == "first" and fit.leftover[group] or most
-      values[group], lows[group], highs[group] =
-        interval(self, across(batches, kind, group), limit, smoothing)
-      job.checkpoint()
-    end
-    shares[kind], shares[kind .. "_lo"], shares[kind .. "_hi"] = values, lows, highs
-  end
-  shares.forecast = self.forecast
-  take_smoothed(shares, outcome.folds.rows, fit, z)
-  for set, groups in ipairs(ties.sets) do
-    if #groups == 1 then
-      put_in_order(shares, groups[1])
-    else
-      local tied = { names = {} }
-      for position, group in ipairs(groups) do
-        tied.names[position] = names[group]
-      end
-      tied.total, tied.total_lo, tied.total_hi =
-        interval(self, across(batches, "set_total", set), most, 0)
-      shares.tied[#shares.tied + 1] = tied
-    end
-  end
-  return shares
+  local z = quantiles.student(level, #batches - 1)
+  local fit = judge_fit(ensemble, z)
+  fit.bounded = fit.bounded + math.max((sampled.residuals ^ 2):mean() - fit.missed, 0)
+  return { batches = batches, near = near, set_of = set_of, z = z, fit = fit }
 end
 
 return joint

@@ -1,8 +1,8 @@
 -- The errors that come from the inputs' distributions, found by changing them under a fit.
 local array = require "sobolab.data.array"
 local blend = require("sobolab.bind.model").blend
-local dists = require "sobolab.bind.dist"
 local distribution = require "sobolab.data.distribution"
+local dists = require "sobolab.bind.dist"
 local exact = require "sobolab.measures.exact"
 local inputs = require "sobolab.data.inputs"
 local model = require "sobolab.models.model"
@@ -58,7 +58,7 @@ function laws.column_errors(found, rows, guide, start, resamples)
   for position, law in ipairs(guide.inputs.dists) do
     if law.sample_size and not dists.is_stratified(law) then
       positions[#positions + 1] = position
-      behind = math.min(behind, law.from_rows and rows.unit_count or law.sample_size)
+      behind = math.min(behind, law.from_rows and rows.cluster_count or law.sample_size)
     end
   end
   if #positions == 0 then

@@ -1,8 +1,8 @@
 -- The variance that the fitted surrogates give to each input.
+local cross_validation = require "sobolab.models.cross_validation"
 local exact = require "sobolab.measures.exact"
-local folds = require "sobolab.models.cross_validation"
 local lists = require "sobolab.base.lists"
-local sobol = require "sobolab.api.sobol"
+local sobol = require "sobolab.measures.sobol"
 
 local variances = {}
 
@@ -44,49 +44,52 @@ end
 -- points, and many more on the whole fit tell, and take out, the error that those few make.
 local function add_member(found, fits, weight, position_of, start)
   local shared = {}
-  for fold = folds.WHOLE, #fits do
-    local s = folds.exact_indices(fits[fold])
+  for fold = cross_validation.WHOLE, #fits do
+    local s = exact.trusted(fits[fold])
     if not s then
       s, shared[fold] = sampled(fits[fold], FEW_POINTS, start), true
     end
     add_variances(found.folds[fold] or found.whole, s, weight, position_of)
     shared[fold] = shared[fold] and s
   end
-  if shared[folds.WHOLE] and not fits[folds.WHOLE].own_indices then
-    local precise =
-      sampled(fits[folds.WHOLE], exact.applies(fits[1]) and 4 * FEW_POINTS or MANY_POINTS, start)
+  if shared[cross_validation.WHOLE] and not fits[cross_validation.WHOLE].own_indices then
+    local precise = sampled(
+      fits[cross_validation.WHOLE],
+      exact.applies(fits[1]) and 4 * FEW_POINTS or MANY_POINTS,
+      start
+    )
     local sums = { found.whole, found.sampling }
     for fold = 1, #fits do
       sums[#sums + 1] = shared[fold] and found.folds[fold] or nil
     end
     for _, sum in ipairs(sums) do
       add_variances(sum, precise, weight, position_of)
-      add_variances(sum, shared[folds.WHOLE], -weight, position_of)
+      add_variances(sum, shared[cross_validation.WHOLE], -weight, position_of)
     end
   end
 end
 
 ---The members' variances, weighted. Averaging them, instead of taking those of the blend, keeps
 ---what the members disagree on, which stands in for a part of what they miss.
----@param outcome Outcome
+---@param ensemble Ensemble
 ---@param groups Groups
 ---@return {whole: Variances, folds: Variances[], sampling: Variances}
-function variances.of_members(outcome, groups)
+function variances.of_members(ensemble, groups)
   local found = { whole = new_variances(groups), sampling = new_variances(groups), folds = {} }
   local scale, position_of = 0, lists.positions(groups.names)
-  for fold = 1, outcome.folds.count do
+  for fold = 1, ensemble.folds.count do
     found.folds[fold] = new_variances(groups)
   end
-  for _, member in ipairs(outcome.members) do
+  for _, member in ipairs(ensemble.members) do
     scale = scale + member.weight
   end
-  for _, member in ipairs(outcome.members) do
+  for _, member in ipairs(ensemble.members) do
     add_member(
       found,
-      outcome.folds.fits[member.entrant],
+      ensemble.folds.fits[member.candidate],
       scale * member.weight,
       position_of,
-      outcome.folds.seed
+      ensemble.folds.seed
     )
   end
   return found
@@ -96,16 +99,16 @@ end
 ---rival's squared difference from the blend counts less, the more it misses on held-out rows, and
 ---the more noise hides that.
 ---@param found table the evidence so far
----@param outcome Outcome
+---@param ensemble Ensemble
 ---@param groups Groups
-function variances.add_rivals(found, outcome, groups)
+function variances.add_rivals(found, ensemble, groups)
   local ours, best, position_of =
-    found.folds[1], outcome.first_heat[1].square, lists.positions(groups.names)
+    found.folds[1], ensemble.scores[1].square, lists.positions(groups.names)
   local not_noise = math.min(found.instability / (found.missed + 1e-300), 1)
   found.rivalry = new_variances(groups)
-  for _, result in ipairs(outcome.first_heat) do
-    local fitted = outcome.folds.fits[result.entrant][1]
-    local s = result.square < 30 * best and folds.exact_indices(fitted)
+  for _, result in ipairs(ensemble.scores) do
+    local fitted = ensemble.folds.fits[result.candidate][1]
+    local s = result.square < 30 * best and exact.trusted(fitted)
     local theirs = new_variances(groups)
     local weight = not_noise ^ 2 * math.min(2 * best / result.square, 1)
     if s then

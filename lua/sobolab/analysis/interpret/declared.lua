@@ -42,7 +42,7 @@ end
 ---@param rows Rows its notes may grow
 ---@return Array? weights for each row, with mean 1; nil if the rows follow the distributions
 function declared.weights(rows)
-  local data, n = rows.data, rows.unit_count
+  local data, n = rows.data, rows.cluster_count
   local weights, names = nil, {}
   -- The Dvoretzky-Kiefer-Wolfowitz bound on Kolmogorov's distance.
   local limit = math.sqrt(math.log(2 * #data.x / FALSE_ALARM) / (2 * n))

@@ -1,6 +1,6 @@
 -- Decides whether an analysis must take its inputs as dependent, and which are tied to which.
 local bind = require "sobolab.bind.dependence"
-local dist = require "sobolab.api.dist"
+local dist = require("sobolab.data.families").continuous
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
@@ -33,7 +33,7 @@ end
 local function search(rows, of_input)
   local caution = rows.data.declared and DECLARED_CAUTION or 1
   return job.run(
-    bind.ties(rows.data, rows.units, of_input, caution),
+    bind.ties(rows.data, rows.clusters, of_input, caution),
     { label = "testing for dependence" }
   )
 end
@@ -46,10 +46,10 @@ local function retest_recurring(rows, leaders)
     for _, input in ipairs(#set > 1 and set or {}) do
       points = math.max(points, rows.laws[input].levels and 0 or rows.laws[input].atom_count)
     end
-    if points > FEW_VALUES and 2 * points <= rows.unit_count then
+    if points > FEW_VALUES and 2 * points <= rows.cluster_count then
       local own = rows.data:select(set)
       local numbers, count = units.number(own.x)
-      local again = count == points and search { data = own, units = numbers } or {}
+      local again = count == points and search { data = own, clusters = numbers } or {}
       for place, leader in ipairs(again) do
         leaders[set[place]] = set[leader]
       end
@@ -61,7 +61,7 @@ end
 -- Refuses a declared correlation that the rows plainly lack. Normal scores cannot show that of an
 -- input with few values.
 local function check_correlations(rows)
-  local given, normal, scores, n = rows.data.inputs, dist.normal(0, 1), {}, rows.unit_count
+  local given, normal, scores, n = rows.data.inputs, dist.normal(0, 1), {}, rows.cluster_count
   local limit = normal:quantile(1 - FALSE_ALARM / (#given * #given)) / math.sqrt(n - 3)
   local function fisher(r)
     return math.log((1 + 0.999 * r) / (1 - 0.999 * r)) / 2

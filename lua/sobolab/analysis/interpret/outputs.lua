@@ -80,7 +80,7 @@ end
 -- Columns whose sum is constant predict each other exactly, and that says nothing.
 local function question(sample, column, from)
   local total = sample.total_of[column]
-  from = columns.filter(from, function(other)
+  from = lists.filter(from, function(other)
     return other ~= column and not (total and sample.total_of[other] == total)
   end)
   if #from > MOST_PREDICTORS then
@@ -105,7 +105,7 @@ local function contenders(sample, questions, best)
         and #find_core(sample, columns.without(positions, { column }), by_place)
       or 0
   end
-  return columns.filter(close, function(column)
+  return lists.filter(close, function(column)
     return core_without[column] >= core_without[best.column]
   end),
     core_without
@@ -124,7 +124,7 @@ local function settle(sample, questions, best, last)
     return -sample:connection(column)
   end)
   local top = order[1]
-  local rivals = columns.filter(order, function(column)
+  local rivals = lists.filter(order, function(column)
     return column ~= top and sample:connection(top) - sample:connection(column) < DECISIVE
   end)
   local frees_the_rest = core_without[top] == #sample.names - 1
@@ -144,7 +144,7 @@ end
 -- values are less evenly spread, since inputs are more often uniform than outputs are.
 local function more_uneven(sample, candidates, last)
   local least = math.max(sample:unevenness(last), UNEVEN / sample.rows)
-  return columns.filter(candidates, function(column)
+  return lists.filter(candidates, function(column)
     return sample:unevenness(column) > least
   end)
 end
@@ -157,7 +157,7 @@ end
 function outputs.likeliest(sample, allowed)
   local positions = lists.up_to(#sample.names)
   local in_core = lists.set(find_core(sample, positions, by_place))
-  local candidates = columns.filter(positions, function(position)
+  local candidates = lists.filter(positions, function(position)
     return allowed[sample.names[position]] and not sample.is_setting[position]
   end)
   local function bonus(position)

@@ -1,6 +1,6 @@
 -- Quick looks at how a table's columns depend on each other, on a sample of its rows.
 local arrays = require "sobolab.bind.array"
-local bind = require "sobolab.bind.links"
+local bind = require "sobolab.bind.pairs"
 local distribution = require "sobolab.data.distribution"
 local exact = require "sobolab.measures.exact"
 local inputs = require "sobolab.data.inputs"
@@ -16,6 +16,7 @@ local probe = {}
 probe.MOST_COLUMNS = 2000
 
 local FEWEST_ROWS, MOST_ROWS, FOLDS, ROWS_FOR_ONE_FOLD, FITS_AT_ONCE = 10, 1000, 4, 300, 64
+local FALSE_LINK = 0.01 -- the probability that a column independent of all others gets a link
 local FEW_ROWS, FEW_VALUES, MOST_LEVELS, MOST_PARTS = 100, 8, 50, 40
 
 ---@class Probe columns are known by their positions in it
@@ -88,7 +89,11 @@ function probe.new(runs, names)
     self.is_setting[position] = levels and #levels > 2 or is_balanced(self.values[position])
   end
   self.laws = distribution.of_columns(self.predictors)
-  self.links = job.run(bind.find(self.ranks), { label = "comparing columns" })
+  local p_values, strengths = job.run(bind.test(self.predictors), { label = "comparing columns" })
+  self.links = {}
+  for position, strength in ipairs(strengths) do
+    self.links[position] = strength ^ 2 * p_values[position]:lt(FALSE_LINK / #names)
+  end
   self.total_of = find_totals(self.values)
   return setmetatable(self, Probe)
 end

@@ -15,6 +15,7 @@ local MOST_RESTARTS = 4
 ---@class Roles
 ---@field x string[] the inputs
 ---@field y? string[] the outputs
+---@field by? string[] the columns that split the rows into groups
 ---@field reasons table<string, string> why each other column is left out
 ---@field unclear? boolean several outputs were found, and the user has not chosen
 ---@field rivals? string[] any one of these may be the output, and the user must say which
@@ -31,13 +32,13 @@ end
 
 -- Columns with few values would leave too few complete rows to judge the others by.
 local function sample_of(runs, names)
-  local varying = columns.filter(names, function(name)
+  local varying = lists.filter(names, function(name)
     return not is_constant(runs:column(name))
   end)
   return #varying > 1
       and (probe.new(runs, varying) or probe.new(
         runs,
-        columns.filter(varying, function(name)
+        lists.filter(varying, function(name)
           return 2 * runs:column(name):count() > #runs
         end)
       ))
@@ -45,7 +46,7 @@ local function sample_of(runs, names)
 end
 
 local function first_output(runs, candidates, sample)
-  local named = columns.filter(candidates, bookkeeping.sounds_like_output)
+  local named = lists.filter(candidates, bookkeeping.sounds_like_output)
   local usual = runs.names[runs.positions.y]
   usual = lists.set(candidates)[usual] and usual or named[#named]
   if #candidates == 1 or usual and is_constant(runs:column(usual)) then
@@ -77,7 +78,7 @@ local function side_by_side(sample, candidates, scattered)
   for place = #scattered, math.max(#scattered - MOST_RESTARTS + 1, 1), -1 do
     local start = scattered[place]
     local found = lists.concat({ start }, outputs.further(sample, { [start] = true }))
-    found = columns.filter(found, function(name)
+    found = lists.filter(found, function(name)
       return is_candidate[name]
     end)
     if #found >= #scattered and are_adjacent(candidates, found) then
@@ -90,7 +91,7 @@ end
 -- A series often starts from one value in every run. Such a step is no constant input.
 local function constant_steps(runs, candidates, steps)
   local first = columns.without(candidates, steps)[1]
-  return columns.filter(candidates, function(name)
+  return lists.filter(candidates, function(name)
     return bookkeeping.are_siblings(name, steps[1])
       and not bookkeeping.are_siblings(name, first)
       and is_constant(runs:column(name))
@@ -102,7 +103,7 @@ local function leave_out(runs, reasons)
   local chosen = lists.set(lists.concat(declared.x, declared.y))
   local skipped, former = lists.set(declared.skip), lists.set(declared.former)
   local derived = lists.set(declared.derived)
-  return columns.filter(runs.names, function(name)
+  return lists.filter(runs.names, function(name)
     job.checkpoint()
     if not chosen[name] then
       reasons[name] = skipped[name] and "as asked"
@@ -118,7 +119,7 @@ end
 
 -- A design whose runs all failed, or were never made, must not have an input taken for its output.
 local function empty_output(runs, reasons)
-  return columns.filter(runs.names, function(name)
+  return lists.filter(runs.names, function(name)
     return reasons[name] == "empty" and bookkeeping.sounds_like_output(name)
   end)[1]
 end
@@ -129,7 +130,7 @@ function roles.find(runs)
   local declared, reasons = runs.declared, {}
   local used = leave_out(runs, reasons)
   local found = { x = declared.x, y = declared.y, reasons = reasons }
-  local candidates = columns.filter(columns.without(used, declared.x, declared.y), function(name)
+  local candidates = lists.filter(columns.without(used, declared.x, declared.y), function(name)
     return can_be_output(runs:column(name))
   end)
   -- An output that was derived says nothing of where the table's own outputs are.
@@ -209,6 +210,15 @@ function roles.refuse_unclear(runs, found)
       roles.abbreviate(runs, found.y)
     )
   end
+end
+
+---What `d.roles` gives.
+---@param runs Table
+---@return Roles
+function roles.settled_roles(runs)
+  local found = roles.find(runs)
+  roles.refuse_unclear(runs, found)
+  return found
 end
 
 return roles

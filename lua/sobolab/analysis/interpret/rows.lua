@@ -1,5 +1,5 @@
 -- Readies a table's rows for cross-fitting: constant inputs go, repeats become their mean, and rows
--- that belong together become one unit.
+-- that belong together become one cluster.
 local arrays = require "sobolab.bind.array"
 local distribution = require "sobolab.data.distribution"
 local failure = require "sobolab.base.failure"
@@ -13,8 +13,8 @@ local rows = {}
 ---@class Rows
 ---@field data Training the inputs that vary, and one row for each distinct point
 ---@field laws Distribution[] the own distribution of each of those columns
----@field units Array each row's unit, from 1
----@field unit_count integer
+---@field clusters Array each row's cluster, from 1
+---@field cluster_count integer
 ---@field of_original? Array where each of the table's rows went, if repeats were merged
 ---@field scatter number the variance of y about the means of its repeats
 ---@field noise? number the variance of the noise, where repeats show it
@@ -98,14 +98,12 @@ local function merge_repeats(self)
   if not numbers then
     return
   end
-  local centre, first, x = data.y:mean(), units.first_rows(numbers), {}
-  local means = units.sums(data.y - centre, numbers)
-    / units.sums(arrays.steps(data.rows, 1, 0), numbers)
+  local means, first, x = units.means(data.y, numbers), units.first_rows(numbers), {}
   for position, column in ipairs(data.x) do
     x[position] = column:take(first)
   end
-  local squares = ((data.y - centre - means:take(numbers)) ^ 2):sum()
-  self.data, self.of_original = training.new(data.inputs, x, means + centre, data.name), numbers
+  local squares = ((data.y - means:take(numbers)) ^ 2):sum()
+  self.data, self.of_original = training.new(data.inputs, x, means, data.name), numbers
   self.scatter = squares / data.rows
   self.noise = data.rows - count >= 10 and squares / (data.rows - count) or nil
   self.notes[#self.notes + 1] = ("Repeats of a point were held out together (%s).%s"):format(
@@ -132,8 +130,8 @@ local function find_units(self)
   else
     numbers, count = repeats(self.data, self.laws, 12)
   end
-  self.units = numbers or arrays.steps(self.data.rows, 1, 1)
-  self.unit_count = count or self.data.rows
+  self.clusters = numbers or arrays.steps(self.data.rows, 1, 1)
+  self.cluster_count = count or self.data.rows
 end
 
 ---@param data Training
@@ -147,9 +145,11 @@ function rows.prepare(data)
     merge_repeats(self)
     find_units(self)
   end
-  if (self.unit_count or 0) < FEWEST_UNITS then
-    local found =
-      text.count(self.unit_count or data.rows, self.unit_count and "distinct run" or "complete row")
+  if (self.cluster_count or 0) < FEWEST_UNITS then
+    local found = text.count(
+      self.cluster_count or data.rows,
+      self.cluster_count and "distinct run" or "complete row"
+    )
     failure.raise(
       "too few rows: %s has %s, and an analysis needs %d",
       data.name,

@@ -1,7 +1,7 @@
 -- From evidence to shares of Var(y) and their intervals. docs/analyze.md gives the reasoning. The
 -- constants were chosen on the tuning functions of the accuracy benchmark.
 local clamp = require "sobolab.base.clamp"
-local dist = require "sobolab.api.dist"
+local quantiles = require "sobolab.bind.quantiles"
 
 local estimate = {}
 
@@ -105,12 +105,11 @@ local function one_share(found, whole, kind, group, z)
     }
 end
 
----@param found table from sobolab.analysis.evidence
+---@param found table from sobolab.analysis.infer.evidence
 ---@param level number
----@return table shares first and total, each with _lo and _hi, and what sums up the fit
+---@return Shares
 function estimate.shares(found, level)
-  local z = dist.normal(0, 1):quantile((1 + level) / 2)
-  z = z * (1 + (z * z + 1) / (4 * found.units)) -- Student's t, to first order
+  local z = quantiles.student(level, found.units)
   local whole, widest = balance(found, z), -1
   local shares = { variance = whole.variance, unexplained = whole.unexplained / whole.variance }
   shares.q2 = 1 - (found.missed + found.scatter) / (found.sample_variance + found.scatter)
@@ -121,15 +120,15 @@ function estimate.shares(found, level)
       local share, low, high, causes = one_share(found, whole, kind, group, z)
       values[group], lows[group], highs[group] = share, shares.informative and low or 0, high
       if kind == "total" then
-        values[group] = math.max(share, shares.first[group])
-        lows[group] = math.max(lows[group], shares.first_lo[group])
-        highs[group] = math.max(high, shares.first_hi[group])
+        values[group] = math.max(share, shares.first.value[group])
+        lows[group] = math.max(lows[group], shares.first.low[group])
+        highs[group] = math.max(high, shares.first.high[group])
       end
       if high - low > widest then
         widest, shares.forecast = high - low, causes
       end
     end
-    shares[kind], shares[kind .. "_lo"], shares[kind .. "_hi"] = values, lows, highs
+    shares[kind] = { value = values, low = lows, high = highs }
   end
   shares.forecast.noise = 1 - whole.bounded / math.max(whole.missed, whole.bounded)
   shares.forecast.rate = clamp(found.instability / whole.missed, 0.7, 2)

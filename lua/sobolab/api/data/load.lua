@@ -1,4 +1,4 @@
-local saved = require "sobolab.models.saved"
+local saving = require "sobolab.result.saving"
 
 ---Reads a model or a set of indices that `:save` wrote. A model predicts exactly as it did, and
 ---keeps its inputs' distributions. Nothing in the file is run as code.
@@ -7,5 +7,5 @@ local saved = require "sobolab.models.saved"
 ---@usage sobol(fn.ishigami()):save("indices.json")
 ---@usage data.load("indices.json")
 return function(path)
-  return saved.load(path)
+  return saving.load(path)
 end

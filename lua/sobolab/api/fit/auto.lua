@@ -1,5 +1,5 @@
-local analysis = require "sobolab.analysis.stages"
 local check = require "sobolab.base.check"
+local stages = require "sobolab.analysis.stages"
 local training = require "sobolab.data.training"
 
 ---Races the surrogates on held-out rows, and returns the winner or a blend of the best. It is the
@@ -11,5 +11,5 @@ local training = require "sobolab.data.training"
 ---@usage fit.auto(fn.ishigami():sample(100))
 return function(data, options)
   options = check.options(options, { seed = check.seed }, "fit.auto")
-  return analysis.fit(training.check(data, "fit.auto"), options)
+  return stages.best_fit(training.check(data, "fit.auto"), options)
 end

@@ -1,12 +1,13 @@
 local check = require "sobolab.base.check"
 local failure = require "sobolab.base.failure"
-local of_indices = require "sobolab.result.figure"
+local result = require "sobolab.measures.result"
+local result_figure = require "sobolab.result.figure"
 local source = require "sobolab.figure.source"
 
 local OPTIONS = {
   horizontal = check.boolean,
   most = check.integer(1),
-  truth = of_indices.check,
+  truth = result.check,
   ranked = check.boolean,
 }
 local MOST_BARS = 5000
@@ -30,8 +31,8 @@ local MOST_BARS = 5000
 ---@usage plot.bar({"oak", "ash"}, {3, 5})
 return function(data, y, options)
   data, y, options = source.arguments("plot.bar", { data, y, options }, OPTIONS, source.interval)
-  if of_indices.applies(data) then
-    return of_indices.bars(data, options)
+  if result.is(data) then
+    return result_figure.bars(data, options)
   end
   local pieces = source.pieces("plot.bar", data, y, options)
   for _, piece in ipairs(pieces) do

@@ -1,6 +1,4 @@
-local source = require "sobolab.figure.source"
-
-local OPTIONS = { labels = source.column_key }
+local scatter = require "sobolab.figure.plots.scatter"
 
 ---A point for each row. Takes a table and the names of its columns `x` and `y` (the output by
 ---default), or x and y themselves. `low` and `high` give error bars, and `labels` text to put
@@ -15,7 +13,5 @@ local OPTIONS = { labels = source.column_key }
 ---@return Figure
 ---@usage plot.scatter(fn.ishigami():sample(500), {x = "x2"})
 return function(data, y, options)
-  data, y, options =
-    source.arguments("plot.scatter", { data, y, options }, OPTIONS, source.interval)
-  return source.figure(source.pieces("plot.scatter", data, y, options), "points", options)
+  return scatter(data, y, options)
 end

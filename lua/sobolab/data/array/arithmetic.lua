@@ -1,5 +1,5 @@
 -- Operators, comparisons and choices on arrays, element by element.
-local array = require "sobolab.data.array"
+local array = require "sobolab.data.array.core"
 local bind = require "sobolab.bind.array"
 local check = require "sobolab.base.check"
 local failure = require "sobolab.base.failure"

@@ -1,5 +1,5 @@
 -- Statistics of arrays. All of them skip missing values.
-local array = require "sobolab.data.array"
+local array = require "sobolab.data.array.core"
 local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.array_statistics"
 local check = require "sobolab.base.check"

@@ -109,26 +109,13 @@ function columns.resolve(runs, spec, label)
   return names
 end
 
----The names that pass a test, in order.
----@generic T
----@param names T[]
----@param test fun(name: T): any
----@return T[]
-function columns.filter(names, test)
-  local kept = {}
-  for _, name in ipairs(names) do
-    kept[#kept + 1] = test(name) and name or nil
-  end
-  return kept
-end
-
 ---The names that are not among `others`.
 ---@param names string[]
 ---@param ... string[]? others
 ---@return string[]
 function columns.without(names, ...)
   local others = lists.set(lists.concat(...))
-  return columns.filter(names, function(name)
+  return lists.filter(names, function(name)
     return not others[name]
   end)
 end

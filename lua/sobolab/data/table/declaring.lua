@@ -7,10 +7,11 @@ local lists = require "sobolab.base.lists"
 local tables = require "sobolab.data.table"
 local text = require "sobolab.base.text"
 
-local Table = tables.methods
+local Table = {}
+local declaring = {}
 
 ---Checkers for the options that give roles.
-tables.role_options = {
+declaring.options = {
   x = columns.spec,
   skip = columns.spec,
   y = function(value, label)
@@ -121,7 +122,7 @@ end
 ---@param self Table
 ---@param options table
 ---@return Table
-function tables.declare(self, options)
+function declaring.apply(self, options)
   options = { x = options.x, y = options.y, skip = options.skip, inputs = options.inputs }
   if array.is(options.y) then
     local name = self.positions.output and "derived output" or "output"
@@ -148,5 +149,9 @@ end
 ---@usage fn.ishigami():sample(5):declare{x = "x1,x2"}
 function Table:declare(options)
   tables.check(self, "declare: self")
-  return tables.declare(self, check.options(options, tables.role_options, "declare"))
+  return declaring.apply(self, check.options(options, declaring.options, "declare"))
 end
+
+declaring.declare = Table.declare
+
+return declaring

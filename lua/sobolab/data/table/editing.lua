@@ -6,7 +6,7 @@ local columns = require "sobolab.data.table.columns"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
-local tables = require "sobolab.data.table"
+local tables = require "sobolab.data.table.core"
 
 local Table = tables.methods
 

@@ -4,7 +4,7 @@ local check = require "sobolab.base.check"
 local columns = require "sobolab.data.table.columns"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
-local tables = require "sobolab.data.table"
+local tables = require "sobolab.data.table.core"
 local text = require "sobolab.base.text"
 local units = require "sobolab.bind.units"
 

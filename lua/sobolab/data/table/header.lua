@@ -1,6 +1,5 @@
 -- Finding the line that names the columns, among titles, comments and units.
 local bind = require "sobolab.bind.reader"
-local columns = require "sobolab.data.table.columns"
 local dialect = require "sobolab.data.table.dialect"
 local lists = require "sobolab.base.lists"
 
@@ -181,7 +180,7 @@ end
 function header.is_numeric(shape)
   local first, others = shape.body[1], table.move(shape.body, 2, #shape.body, 1, {})
   local alike = progression(first, shape)
-    and columns.filter(others, function(row)
+    and lists.filter(others, function(row)
       return progression(row, shape)
     end)
   for column = 1, alike and 20 * #alike < #others and shape.width or 0 do
@@ -192,8 +191,8 @@ function header.is_numeric(shape)
     local function is_same(row)
       return row[column] == first[column]
     end
-    local is_unlike = 2 * #columns.filter(others, is_like) < #others
-      and not columns.filter(others, is_same)[1]
+    local is_unlike = 2 * #lists.filter(others, is_like) < #others
+      and not lists.filter(others, is_same)[1]
     if shape.numeric[column] and #others > 3 and is_unlike then
       return true
     end

@@ -54,11 +54,11 @@ end
 ---@param results Table
 ---@return Table
 function joining.join(runs, results)
-  local shared = columns.filter(results.names, function(name)
+  local shared = lists.filter(results.names, function(name)
     return (runs.positions[name] or runs.positions[name:lower()])
       and (bookkeeping.reason(results, name) or are_equal(runs:column(name), results:column(name)))
   end)
-  local key = columns.filter(shared, function(name)
+  local key = lists.filter(shared, function(name)
     local reason = bookkeeping.reason(runs, name)
     return reason and reason ~= "empty" and not are_equal(runs:column(name), results:column(name))
   end)[1]

@@ -1,7 +1,6 @@
 -- Where the table lies in a file: its header, its first row and its last.
 local bind = require "sobolab.bind.reader"
 local check = require "sobolab.base.check"
-local columns = require "sobolab.data.table.columns"
 local dialect = require "sobolab.data.table.dialect"
 local failure = require "sobolab.base.failure"
 local header = require "sobolab.data.table.header"
@@ -145,7 +144,7 @@ end
 local function is_summary(record, shape)
   local label = record[record.kinds:find("[^e]")]
   return SUMMARIES[label:lower():gsub("[:.]$", "")]
-    and not columns.filter(shape.body, function(row)
+    and not lists.filter(shape.body, function(row)
       return row.line < record.line and lists.set(row)[label]
     end)[1]
 end
@@ -232,7 +231,7 @@ function layout.find(source, name, options)
     not names_record, names_record and names_record.kinds:find("w") and names_record.raw or ""
   found.first_line = first_row(records, shape, names_record)
   found.last_line = last_row(source, shape, found.first_line, found.notes)
-  local rows = columns.filter(shape.body, function(row)
+  local rows = lists.filter(shape.body, function(row)
     return row.line >= found.first_line
   end)
   found.marks = options.decimal and options.decimal:rep(#found.names)

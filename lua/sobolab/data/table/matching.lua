@@ -1,6 +1,6 @@
 -- Picking a table's rows by their values.
 local check = require "sobolab.base.check"
-local tables = require "sobolab.data.table"
+local tables = require "sobolab.data.table.core"
 
 local Table = tables.methods
 

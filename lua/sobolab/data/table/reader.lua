@@ -3,6 +3,7 @@ local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.reader"
 local check = require "sobolab.base.check"
 local columns = require "sobolab.data.table.columns"
+local declaring = require "sobolab.data.table.declaring"
 local failure = require "sobolab.base.failure"
 local files = require "sobolab.base.files"
 local job = require "sobolab.base.job"
@@ -43,7 +44,7 @@ reader.options = {
   end,
 }
 
-for key, checker in pairs(tables.role_options) do
+for key, checker in pairs(declaring.options) do
   reader.options[key] = checker
 end
 
@@ -232,7 +233,7 @@ function reader.read(path, options)
   if options.outputs then
     runs = joining.join(runs, read_outputs(runs, options))
   end
-  return tables.declare(runs, options)
+  return declaring.apply(runs, options)
 end
 
 return reader

@@ -4,6 +4,7 @@ local bind = require "sobolab.bind.saved"
 local check = require "sobolab.base.check"
 local distribution = require "sobolab.data.distribution"
 local failure = require "sobolab.base.failure"
+local families = require "sobolab.data.families"
 local inputs = require "sobolab.data.inputs"
 
 local stored = {}
@@ -54,8 +55,7 @@ local function import_law(plain)
     )
   end
   local parameters = check_numbers(plain.parameters, "a distribution's parameters")
-  local law = family == "integers"
-      and require("sobolab.api.dist").integers(table.unpack(parameters))
+  local law = family == "integers" and families.integers(table.unpack(parameters))
     or distribution.continuous(family, {}, table.unpack(parameters))
   return cut and law:truncate(cut.low, cut.high) or law
 end

@@ -3,7 +3,6 @@
 local bind = require "sobolab.bind.saved"
 local check = require "sobolab.base.check"
 local failure = require "sobolab.base.failure"
-local indices = require "sobolab.measures.result"
 local inputs = require "sobolab.data.inputs"
 local lists = require "sobolab.base.lists"
 local model = require "sobolab.models.model"
@@ -157,36 +156,13 @@ function readers.model(plain, shared)
   return model.new(fields)
 end
 
--- Lists with one value an input are kept apart, so that their names are not repeated.
-writers["set of indices"] = function(s, shared, depth)
-  local fields, by_input = {}, {}
-  for key, value in next, s do
-    if class_of(value) == "named list" and getmetatable(value).names == s.names then
-      by_input[key] = writers.table(value, shared, depth)
-    else
-      fields[key] = value
-    end
-  end
-  return { ["$"] = "indices", by_input = by_input, fields = writers.table(fields, shared, depth) }
-end
-
-local function check_pair(pair, label)
-  check_names(check.table(pair, label).names, label .. ".names")
-  check.that(math.type, "a number")(pair.second, label .. ".second")
-end
-
-function readers.indices(plain, shared)
-  local fields = read_fields(plain, shared)
-  fields.names = check_names(fields.names, "names")
-  fields.notes = check_names(fields.notes or {}, "notes")
-  check.list(check_pair)(fields.pairs or {}, "pairs")
-  for key, list in pairs(check.table(plain.by_input, "by_input")) do
-    list = readers.named({ names = fields.names, values = list }, shared)
-    fields[key] = named.new(fields.names, list)
-  end
-  check.list(check.that(math.type, "a number"))(fields.first, "first")
-  return setmetatable(fields, indices.class)
-end
+---What a later layer needs to add a type of its own.
+values.types = {
+  writers = writers,
+  readers = readers,
+  class_of = class_of,
+  read_fields = read_fields,
+}
 
 ---@param value Model|Indices
 ---@return table content

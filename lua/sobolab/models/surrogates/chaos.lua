@@ -12,6 +12,22 @@ chaos.options = {
   effort = check.number(0.01, 1),
 }
 
+chaos.control_variate = { effort = 0.3, max_terms = 150 }
+
+---@type Candidate[]
+chaos.candidates = {
+  {
+    cost = 3,
+    screens = true,
+    options = function(fit)
+      return { like = fit.is_large and not fit.is_whole and fit.first_fold or nil }
+    end,
+    solve_only = function(fit)
+      return { like = fit.warm_start }
+    end,
+  },
+}
+
 -- The earlier fit's terms, with inputs matched by name. A term with an absent input is left out.
 local function powers_for(inputs, earlier)
   local position_of, all = lists.positions(inputs.names), {}

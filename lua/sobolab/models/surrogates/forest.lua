@@ -3,7 +3,6 @@ local array = require "sobolab.data.array"
 local bind = require "sobolab.bind.forest"
 local check = require "sobolab.base.check"
 local failure = require "sobolab.base.failure"
-local indices = require "sobolab.measures.result"
 local job = require "sobolab.base.job"
 local named = require "sobolab.data.named"
 local seed = require "sobolab.base.seed"
@@ -19,7 +18,8 @@ local forest = {
     mtry = check.integer(1),
     node_size = check.integer(1, 1 << 31),
   },
-  methods = {},
+  methods = { stepwise = true },
+  watched = { trees = 100 },
 }
 
 local function settings(data, options)
@@ -111,13 +111,14 @@ function forest.methods:own_effect(input, x)
   return job.run(bind.curve(main_effects(self), input, x), { label = "effect" })
 end
 
-local function as_indices(m, found, names, request)
+local function as_indices(m, found, names, request, make_result)
+  local estimates = {}
   for _, key in ipairs { "first", "total" } do
     local values, lows, highs = {}, {}, {}
     for position, share in ipairs(found[key]) do
       values[position], lows[position], highs[position] = table.unpack(share)
     end
-    found[key], found[key .. "_lo"], found[key .. "_hi"] = values, lows, highs
+    estimates[key] = { value = values, low = lows, high = highs }
   end
   found.names, found.title, found.level = names, m.title, request.level
   found.method, found.notes = "exact main effects, sampled interactions", {}
@@ -128,7 +129,7 @@ local function as_indices(m, found, names, request)
       request.tolerance
     )
   end
-  return indices.new(found)
+  return make_result(found, estimates)
 end
 
 local index_options = {
@@ -141,8 +142,9 @@ local index_options = {
 ---The indices of the forest's mean. Main effects are exact, and interactions are sampled until no
 ---interval is wider than `tolerance`.
 ---@param options? {groups?: Groups, tolerance?: number, level?: number, seed?: integer}
+---@param make_result fun(fields: table, estimates: table<string, Estimate>): Indices
 ---@return Indices
-function forest.methods:own_indices(options)
+function forest.methods:own_indices(options, make_result)
   options = check.options(options, index_options, "sobol")
   local groups, tolerance = options.groups or self.inputs.groups, options.tolerance or TOLERANCE
   local request = {
@@ -153,11 +155,11 @@ function forest.methods:own_indices(options)
   }
   local function partial(handle)
     local found = handle:result()
-    return found.rows > 0 and as_indices(self, found, groups.names, request) or nil
+    return found.rows > 0 and as_indices(self, found, groups.names, request, make_result) or nil
   end
   local handle = bind.indices(main_effects(self), groups.of_input, request)
   local found = job.run(handle, { label = "indices", partial = partial })
-  return as_indices(self, found, groups.names, request)
+  return as_indices(self, found, groups.names, request, make_result)
 end
 
 return forest

@@ -15,6 +15,30 @@ local MOST_SHOWN = 20
 
 gp.options = { effort = check.number(0.01, 1) }
 
+gp.label, gp.costly_indices = "GP", true
+
+-- With many rows an input, the first fold's length scales carry next to nothing of any one row, so
+-- the other folds may use them. With few, each fold must learn its own.
+---@type Candidate[]
+gp.candidates = {
+  {
+    cost = 6,
+    slow = true,
+    widest = 24,
+    options = function(fit)
+      if fit.data.rows < 25 * #fit.data.inputs or not fit.first_fold then
+        return { start = fit.warm_start, effort = fit.warm_start and 0.3 }
+      elseif fit.is_whole and not fit.warm_start then
+        return { start = fit.first_fold }
+      end
+      return { like = fit.first_fold }
+    end,
+    solve_only = function(fit)
+      return { like = fit.warm_start }
+    end,
+  },
+}
+
 -- The earlier fit's process, with inputs matched by name. An absent input's axes are left out.
 local function process_for(inputs, earlier)
   local position_of, axes = lists.positions(inputs.names), {}

@@ -5,6 +5,8 @@ local check = require "sobolab.base.check"
 return {
   options = { max_rank = check.integer(1, 8), scale = check.choice { "auto", "linear", "log" } },
   start = bind.start,
+  candidates = { { cost = 4, widest = 60, options = {} } },
+  control_variate = {},
   fields = function(result)
     result.title = result.scale == "log" and "product of splines, fitted on the log scale"
       or ("splines of rank %d"):format(result.rank)

@@ -1,6 +1,7 @@
 -- MARS as a surrogate: its defaults, and how its models read.
 local bind = require "sobolab.bind.mars"
 local check = require "sobolab.base.check"
+local maps = require "sobolab.base.maps"
 local model = require "sobolab.models.model"
 local products = require "sobolab.bind.products"
 local text = require "sobolab.base.text"
@@ -17,6 +18,52 @@ mars.options = {
   endspan = check.integer(1, 1 << 31),
   prune = check.boolean,
 }
+
+mars.label, mars.watched = "MARS", { degree = 2 }
+mars.control_variate = { degree = 3, max_terms = 81, threshold = 1e-6 }
+
+function mars.is_additive(options)
+  return (options.degree or 1) == 1
+end
+
+local function sized_for(data, degree)
+  local max_terms = math.max(math.min(data.rows // 3, 151), 5)
+  return { degree = degree, max_terms = max_terms, threshold = 1e-5 }
+end
+
+local function of_degree(degree)
+  return function(fit)
+    return sized_for(fit.data, degree)
+  end
+end
+
+---@type Candidate[]
+mars.candidates = {
+  { cost = 2, screens = true, options = of_degree(3) },
+  { cost = 1, options = of_degree(1) },
+}
+
+-- Of each degree, the size that the held-out rows like best. A higher degree must gain 2%.
+function mars.alone(folds, only_degree)
+  local whole, best, least = folds:training(0), nil, nil
+  for _, degree in ipairs(only_degree and { only_degree } or { 1, 2, 3, 4 }) do
+    local function options(fit)
+      return maps.update(sized_for(fit.data, degree), { validation = fit.held_out })
+    end
+    local fits = folds:fit_each_fold { name = "mars", options = options }
+    for size = 1, sized_for(whole, degree).max_terms do
+      local sum = 0
+      for _, fitted in ipairs(fits) do
+        sum = sum + fitted.path[math.min(size, #fitted.path)].error
+      end
+      if not least or sum < least * (degree > best.degree and 0.98 or 1) then
+        best, least = sized_for(whole, degree), sum
+        best.terms = size
+      end
+    end
+  end
+  return best
+end
 
 -- The best of p inputs that are all noise gains about 2 ln p variances (Foster and George, 1994),
 -- which Friedman's charges cover up to about 20 inputs.

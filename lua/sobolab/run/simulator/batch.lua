@@ -1,7 +1,6 @@
 -- Rows of inputs, the program that runs them, and the ledger of what has finished. Forked keepers
 -- do the runs and record them, so the death of this process loses nothing that has ended.
 local array = require "sobolab.data.array"
-local columns = require "sobolab.data.table.columns"
 local crews = require "sobolab.bind.crew"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
@@ -51,7 +50,7 @@ end
 ---@param runs integer[]
 ---@return integer[] those with no outcome yet
 function Batch:unfinished(runs)
-  return columns.filter(runs, function(run)
+  return lists.filter(runs, function(run)
     return not self.ledger.outcomes[run]
   end)
 end
@@ -59,7 +58,7 @@ end
 ---@param runs integer[]
 ---@return integer[]
 function Batch:failed(runs)
-  return columns.filter(runs, function(run)
+  return lists.filter(runs, function(run)
     return self.ledger:failure(run)
   end)
 end

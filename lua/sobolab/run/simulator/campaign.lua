@@ -1,12 +1,11 @@
 -- What `sobolab run` carries out: a design's runs, to the end or until the intervals are narrow.
+local analyze = require "sobolab.analysis.call"
 local batch = require "sobolab.run.simulator.batch"
 local clamp = require "sobolab.base.clamp"
-local columns = require "sobolab.data.table.columns"
 local failure = require "sobolab.base.failure"
-local indices = require "sobolab.measures.result"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
-local public = require "sobolab.public"
+local result_type = require "sobolab.measures.result"
 local text = require "sobolab.base.text"
 
 local campaign = {}
@@ -78,7 +77,7 @@ function campaign.new(program, ledger, design, options)
     clean = options.clean,
   }
   local shard, only = options.shard or { part = 1, parts = 1 }, options.only
-  self.runs = columns.filter(self.all, function(run)
+  self.runs = lists.filter(self.all, function(run)
     return (run - 1) % shard.parts == shard.part - 1 and (not only or only[run])
   end)
   if options.retry then
@@ -113,11 +112,11 @@ end
 
 -- Infinite where the runs so far cannot be analysed.
 local function widest_interval(self, runs)
-  local known, found = pcall(public.analyze, runs, { seed = self.seed })
+  local known, found = pcall(analyze, runs, { seed = self.seed })
   job.raise_interrupt()
   local widest = known and self.ledger.names and 0 or math.huge
   for _, result in ipairs(widest > 0 and {} or #self.ledger.names > 1 and found or { found }) do
-    widest = math.max(widest, indices.widest_interval(result))
+    widest = math.max(widest, result_type.widest_interval(result, "first", "total"))
   end
   return widest
 end

@@ -1,6 +1,5 @@
 -- A user's program: its command and templates with their placeholders, and one run of it.
 local check = require "sobolab.base.check"
-local columns = require "sobolab.data.table.columns"
 local directory = require "sobolab.bind.directory"
 local failure = require "sobolab.base.failure"
 local files = require "sobolab.base.files"
@@ -123,7 +122,7 @@ local function find_unused(self)
       strangers[#strangers + 1] = not (self.is_input[name] or BUILT_IN[name]) and name or nil
     end
   end
-  local unused = columns.filter(self.inputs.names, function(name)
+  local unused = lists.filter(self.inputs.names, function(name)
     return not used[name]
   end)
   for _, name in ipairs(strangers) do

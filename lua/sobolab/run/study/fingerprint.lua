@@ -6,7 +6,7 @@ local digest = require "sobolab.bind.digest"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local model = require "sobolab.models.model"
-local public = require "sobolab.public"
+local public = require("sobolab.base.environment").public
 local system = require "sobolab.bind.system"
 local tables = require "sobolab.data.table"
 

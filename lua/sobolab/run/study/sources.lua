@@ -1,6 +1,6 @@
 -- The files that cases read, which a fingerprint cannot see beforehand.
 local digest = require "sobolab.bind.digest"
-local public = require "sobolab.public"
+local public = require("sobolab.base.environment").public
 local system = require "sobolab.bind.system"
 
 local sources = {}

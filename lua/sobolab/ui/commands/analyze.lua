@@ -1,16 +1,17 @@
 -- sobolab analyze TABLE
+local analyze = require "sobolab.analysis.analyze"
 local arguments = require "sobolab.base.arguments"
 local check = require "sobolab.base.check"
 local failure = require "sobolab.base.failure"
-local formats = require "sobolab.result.formats"
-local gather = require "sobolab.analysis.analyze"
+local fit = require "sobolab.analysis.fit"
 local lists = require "sobolab.base.lists"
 local picker = require "sobolab.ui.picker"
 local reader = require "sobolab.data.table.reader"
-local results = require "sobolab.result.set"
+local reading = require "sobolab.analysis.interpret.reading"
 local settings = require "sobolab.base.settings"
 local spelling = require "sobolab.data.table.option"
 local text = require "sobolab.base.text"
+local to_json = require "sobolab.result.json"
 
 local command = {
   summary = "which inputs drive the output of a table of runs",
@@ -50,21 +51,21 @@ command.options = {
   { "--inputs", "their distributions: SALib's format, or Lua", value = "FILE" },
   {
     "--model",
-    "auto, mars, forest, gp, chaos, lowrank, ridges",
+    table.concat(analyze.models, ", "),
     value = "M",
-    check = gather.options.model,
+    check = analyze.options.model,
   },
-  { "--degree", "the surrogate's degree", value = "N", number = gather.options.degree },
+  { "--degree", "the surrogate's degree", value = "N", number = analyze.options.degree },
   {
     "--method",
     "saltelli, jansen, morris, ... on such a design",
     value = "M",
-    check = gather.options.method,
+    check = analyze.options.method,
     words = function()
-      return lists.concat(require("sobolab.measures.pick_freeze").methods, { "morris" })
+      return analyze.methods
     end,
   },
-  { "--level", "of the intervals; 0.95 by default", value = "P", number = gather.options.level },
+  { "--level", "of the intervals; 0.95 by default", value = "P", number = analyze.options.level },
   {
     "--dependent",
     "yes, no or auto: are the inputs tied?",
@@ -110,14 +111,27 @@ local function command_line(options, path)
   return words
 end
 
+-- The dashboard's last analysis, if it had reached all the rows when the user left.
+local function watch(data, options)
+  if not require("sobolab.ui.screen.app").available() then
+    return nil
+  end
+  local choice = { fit.model_name(options), degree = options.degree }
+  local wanted = { models = { choice }, level = options.level, seed = options.seed }
+  local plan = require("sobolab.ui.dashboard.settings").of_table(data, wanted)
+  plan.analysis = { dependent = options.dependent }
+  local shown = require("sobolab.ui.dashboard").run(plan)
+  return shown and shown.rows == data.rows and shown or nil
+end
+
 local function print_results(all)
   if settings.format == "json" then
-    print(formats.json(all))
+    print(to_json(all))
   elseif settings.format == "table" then
     print(all)
   else
     all:table():save("-")
-    local notes = results.table_notes(all)
+    local notes = lists.copy(all.table_notes)
     for _, entry in ipairs(all.entries) do
       for _, note in ipairs(entry.notes or { entry.failure }) do
         notes[#notes + 1] = (#all.entries > 1 and entry.title .. ": " or "") .. note
@@ -144,14 +158,15 @@ function command.run(options, operands)
   translate(options)
   spelling.in_shell = true
   local runs = reader.read(operands[1], options)
-  local found = gather.roles(runs, options.by)
+  local found = reading.roles(runs, options.by)
   if found.rivals or found.unclear then
     local chosen = found.rivals and picker.identify(runs, found.rivals, words)
       or picker.choose(runs, found.y, words)
     runs = runs:declare { y = chosen }
-    found = gather.roles(runs, options.by)
+    found = reading.roles(runs, options.by)
   end
-  local all = gather.run(runs, found, options)
+  options.live = options.live and watch
+  local all = analyze.table(runs, found, options)
   print_results(all)
   if options.plot then
     all:plot():save(options.plot)

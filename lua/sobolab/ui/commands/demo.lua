@@ -2,7 +2,7 @@
 local check = require "sobolab.base.check"
 local common = require "sobolab.base.settings"
 local failure = require "sobolab.base.failure"
-local public = require "sobolab.public"
+local public = require("sobolab.base.environment").public
 
 local function function_names()
   return require("sobolab.ui.dashboard.changes").test_functions()
@@ -25,7 +25,8 @@ end
 
 local function settings_for(options, operands)
   local settings = require "sobolab.ui.dashboard.settings"
-  local name = check.choice(model_names())(options.model or "mars", "--model")
+  local default = require("sobolab.models.surrogate").DEFAULT
+  local name = check.choice(model_names())(options.model or default, "--model")
   local choice =
     settings.with(settings.usual_model(name).options, { name, degree = options.degree })
   return settings.of_function {

@@ -9,7 +9,7 @@ local keeper = require "sobolab.bind.keeper"
 local ledgers = require "sobolab.run.simulator.ledger"
 local lists = require "sobolab.base.lists"
 local programs = require "sobolab.run.simulator.program"
-local public = require "sobolab.public"
+local public = require("sobolab.base.environment").public
 local seed = require "sobolab.base.seed"
 local settings = require "sobolab.base.settings"
 local shell_words = require "sobolab.base.shell_words"
@@ -198,7 +198,8 @@ local function analyse(campaign, runs, options)
   words = lists.concat(words, options.seed and { "--seed", tostring(options.seed) } or {})
   if not options.no_analysis then
     local asked = { inputs = options.inputs, y = names, seed = campaign.seed }
-    local done, caught = failure.try(require("sobolab.ui.commands.analyze").run, asked, { options.o })
+    local done, caught =
+      failure.try(require("sobolab.ui.commands.analyze").run, asked, { options.o })
     job.raise_interrupt()
     if not done then
       campaign.say("There is no analysis: " .. caught.message)

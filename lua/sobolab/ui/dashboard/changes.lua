@@ -4,7 +4,7 @@ local code = require "sobolab.ui.dashboard.code"
 local failure = require "sobolab.base.failure"
 local lists = require "sobolab.base.lists"
 local pick_freeze = require "sobolab.measures.pick_freeze"
-local public = require "sobolab.public"
+local public = require("sobolab.base.environment").public
 local settings = require "sobolab.ui.dashboard.settings"
 local text = require "sobolab.base.text"
 

@@ -1,7 +1,7 @@
 -- Settings as Lua text, and back: what the editors show and read, and the line that repeats a run.
 local failure = require "sobolab.base.failure"
 local lists = require "sobolab.base.lists"
-local public = require "sobolab.public"
+local public = require("sobolab.base.environment").public
 local settings = require "sobolab.ui.dashboard.settings"
 local text = require "sobolab.base.text"
 

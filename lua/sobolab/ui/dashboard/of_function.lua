@@ -2,13 +2,15 @@
 local arrays = require "sobolab.bind.array"
 local exact = require "sobolab.measures.exact"
 local failure = require "sobolab.base.failure"
-local indices = require "sobolab.measures.result"
+local index_error = require "sobolab.measures.index_error"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
 local model = require "sobolab.models.model"
-local public = require "sobolab.public"
+local result_type = require "sobolab.measures.result"
 local seed = require "sobolab.base.seed"
 local settings = require "sobolab.ui.dashboard.settings"
+local sobol = require "sobolab.measures.sobol"
+local stages = require "sobolab.analysis.stages"
 local surrogate = require "sobolab.models.surrogate"
 local text = require "sobolab.base.text"
 local training = require "sobolab.data.training"
@@ -47,7 +49,8 @@ local function new(chosen)
   self.title, self.inputs, self.contenders = self.fn.title, self.fn.inputs, {}
   self.second_error, self.quick = "index error", {}
   for position, choice in ipairs(chosen.models) do
-    local additive = choice.name == "mars" and (choice.options.degree or 1) == 1
+    local is_additive = settings.kind_of(choice.name).is_additive
+    local additive = is_additive and is_additive(choice.options)
     self.first_only = self.first_only or additive
     self.contenders[position] =
       { label = settings.label(choice), choice = choice, additive = additive }
@@ -117,7 +120,8 @@ local function fit_each(self, choice, samples)
     if self.quick[choice] then
       requests[replicate] = { name = choice.name, data = data, options = options }
     else
-      models[replicate] = public.fit[choice.name](data, options)
+      models[replicate] = choice.name == "auto" and stages.best_fit(data, options)
+        or surrogate.fit(choice.name, data, options)
     end
   end
   models = requests[1] and surrogate.fit_all(requests) or models
@@ -128,6 +132,7 @@ end
 -- The mean of the replicates' indices, with their range in place of an interval.
 local function pooled(found)
   local fields = { names = found[1].names, title = found[1].title, pairs = found[1].pairs }
+  local estimates = {}
   for _, key in ipairs { "first", found[1].total and "total" } do
     local means, lows, highs = {}, {}, {}
     for position = 1, #fields.names do
@@ -138,16 +143,13 @@ local function pooled(found)
       end
       means[position], lows[position], highs[position] = sum / #found, low, high
     end
-    fields[key] = means
-    if #found > 1 then
-      fields[key .. "_lo"], fields[key .. "_hi"] = lows, highs
-    end
+    estimates[key] = #found > 1 and { value = means, low = lows, high = highs } or { value = means }
   end
   -- One more replicate falls within the range of R others with probability (R - 1) / (R + 1).
   fields.level = math.floor(100 * (#found - 1) / (#found + 1) + 0.5) / 100
   fields.method = "mean of " .. text.count(#found, "replicate")
   fields.notes = { #found > 1 and "Each interval is the range of the replicates." or nil }
-  return indices.new(fields)
+  return result_type.new(fields, estimates)
 end
 
 local function outcome_of(found, problem)
@@ -167,7 +169,7 @@ local function judge_surrogates(self, models)
     errors[replicate] = math.sqrt(((predicted - self.noiseless) ^ 2):mean() / size)
     missed = missed + ((predicted - test.y) ^ 2):mean() / #models
     local options = { tolerance = TOLERANCE, seed = self.settings.seed }
-    local known, shares = failure.try(public.sobol, fitted, options) -- a fit may be constant
+    local known, shares = failure.try(sobol, fitted, options) -- a fit may be constant
     job.raise_interrupt()
     found[#found + 1], problem = known and shares or nil, not known and shares.message or problem
   end
@@ -181,7 +183,7 @@ local function judge_estimator(self, n)
   local chosen, found = self.settings, {}
   local options = { method = chosen.estimator, n = 32, seed = 1, design = "random" }
   if not self.runs_a_row then
-    local pilot = public.sobol(self.fn, options)
+    local pilot = sobol(self.fn, options)
     self.runs_a_row, self.first_only = pilot.runs / options.n, self.first_only or not pilot.total
   end
   options.n = math.floor(n / self.runs_a_row)
@@ -190,7 +192,7 @@ local function judge_estimator(self, n)
   end
   for replicate = 1, options.n >= 4 and chosen.replicates or 0 do
     options.seed = seed.derive(chosen.seed, replicate)
-    found[replicate] = public.sobol(self.fn, options)
+    found[replicate] = sobol(self.fn, options)
   end
   return outcome_of(
     found,
@@ -248,7 +250,7 @@ function Run:errors(contender, outcome)
     local errors = {}
     local options = { scaled = contender.additive, of = self.first_only and "first" or "both" }
     for position, found in ipairs(outcome.replicates) do
-      errors[position] = public.index_error(found, self.truth, options)
+      errors[position] = index_error(found, self.truth, options)
     end
     outcome.index_errors = arrays.new(errors)
   end

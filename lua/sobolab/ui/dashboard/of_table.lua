@@ -2,9 +2,9 @@
 local analysis = require "sobolab.analysis.stages"
 local arrays = require "sobolab.bind.array"
 local failure = require "sobolab.base.failure"
-local indices = require "sobolab.measures.result"
 local inputs = require "sobolab.data.inputs"
 local job = require "sobolab.base.job"
+local result_type = require "sobolab.measures.result"
 local settings = require "sobolab.ui.dashboard.settings"
 
 local Run = {}
@@ -77,7 +77,8 @@ function Run:fit(contender, n)
 end
 
 function Run.errors(_, _, outcome)
-  local widest = outcome.indices and indices.widest_interval(outcome.indices) or 0
+  local widest = outcome.indices and result_type.widest_interval(outcome.indices, "first", "total")
+    or 0
   return widest > 0 and arrays.new { widest } or nil
 end
 

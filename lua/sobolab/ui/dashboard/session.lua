@@ -1,7 +1,7 @@
 -- The dashboard's state: a run, the steps computed so far, the one on show, and how it is viewed.
 local clamp = require "sobolab.base.clamp"
+local from_columns = require "sobolab.data.table.from_columns"
 local job = require "sobolab.base.job"
-local public = require "sobolab.public"
 local settings = require "sobolab.ui.dashboard.settings"
 local style = require "sobolab.figure.style"
 
@@ -34,7 +34,8 @@ end
 ---Starts again from the first size.
 ---@param chosen WatchSettings
 function Session:reset(chosen)
-  local run = require(chosen.fn and "sobolab.ui.dashboard.of_function" or "sobolab.ui.dashboard.of_table")
+  local run = chosen.fn and require "sobolab.ui.dashboard.of_function"
+    or require "sobolab.ui.dashboard.of_table"
   self.settings, self.run, self.sizes = chosen, run(chosen), settings.sizes(chosen)
   self.names, self.steps, self.target, self.focus = self.run.inputs.groups.names, {}, 1, 1
   self.input, self.failure, self.known_fit = self.names[self.input] and self.input, nil, nil
@@ -207,7 +208,7 @@ function Session:history()
       end
     end
   end
-  return public.data.new(columns)
+  return from_columns(columns)
 end
 
 return session

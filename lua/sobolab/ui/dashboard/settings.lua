@@ -5,7 +5,7 @@ local inputs = require "sobolab.data.inputs"
 local maps = require "sobolab.base.maps"
 local model = require "sobolab.models.model"
 local pick_freeze = require "sobolab.measures.pick_freeze"
-local public = require "sobolab.public"
+local public = require("sobolab.base.environment").public
 local seed = require "sobolab.base.seed"
 local surrogate = require "sobolab.models.surrogate"
 local training = require "sobolab.data.training"
@@ -27,19 +27,25 @@ local settings = {}
 settings.model_names = { "auto", table.unpack(surrogate.names) }
 settings.DEFAULTS = { from = 50, to = 5000, steps = 60, replicates = 5, design = "random" }
 
+---The registry's entry; an empty one for "auto".
+---@param name string
+---@return SurrogateKind|{options: {}}
+function settings.kind_of(name)
+  return name == "auto" and { options = {} } or surrogate.kind(name)
+end
+
 ---A surrogate with the options that suit watching it on a function.
 ---@param name string
 ---@return ModelChoice
 function settings.usual_model(name)
-  local usual = { mars = { degree = 2 }, forest = { trees = 100 } }
-  return { name = name, options = usual[name] or {} }
+  return { name = name, options = maps.copy(settings.kind_of(name).watched or {}) }
 end
 
 ---The checkers of a surrogate's options.
 ---@param name string
 ---@return table<string, Checker>
 function settings.options_of(name)
-  return name == "auto" and {} or surrogate.kind(name).options
+  return settings.kind_of(name).options
 end
 
 ---A checker for "forest" or {"mars", degree = 2}.
@@ -128,7 +134,7 @@ function settings.of_function(options)
   local self = settings.with(settings.DEFAULTS, given)
   self.fn, self.no_truth = self.fn or public.fn.g(), given.truth == false
   self.from = given.from or math.min(self.from, self.to)
-  self.models = self.models or { settings.usual_model("mars") }
+  self.models = self.models or { settings.usual_model(surrogate.DEFAULT) }
   self.original = self.fn
   return finish(self)
 end
@@ -167,7 +173,7 @@ end
 ---@param choice ModelChoice
 ---@return string
 function settings.label(choice)
-  local name = (choice.name == "mars" or choice.name == "gp") and choice.name:upper() or choice.name
+  local name = settings.kind_of(choice.name).label or choice.name
   return choice.options.degree and ("%s degree %d"):format(name, choice.options.degree) or name
 end
 

@@ -5,7 +5,7 @@ local check = require "sobolab.base.check"
 local failure = require "sobolab.base.failure"
 local files = require "sobolab.base.files"
 local maps = require "sobolab.base.maps"
-local range = require "sobolab.api.range"
+local range = require "sobolab.data.range"
 local tables = require "sobolab.data.table"
 local text = require "sobolab.base.text"
 

@@ -1,7 +1,7 @@
 -- Everything that has help: the public names, the classes of their results, and their methods.
 local comments = require "sobolab.ui.help.comments"
 local folder = require "sobolab.base.folder"
-local public = require "sobolab.public"
+local public = require("sobolab.base.environment").public
 local system = require "sobolab.bind.system"
 
 local catalogue = {}

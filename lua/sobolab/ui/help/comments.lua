@@ -65,7 +65,7 @@ local function parse(lines)
       local name, note = tag.words:gsub("^([%w_]+)%s*:%s*[%w_]+", "%1"):match("^([%w_]+)%s*(.*)$")
       comment.class = name
       comment.summary = note == "" and comment.summary or note:gsub("^%l", string.upper) .. "."
-    elseif comment[tag.name .. "s"] then
+    elseif comment[tag.name .. "s"] and not tag.words:find("^%[") then -- [string] is no field
       table.insert(comment[tag.name .. "s"], part(tag.words, tag.name ~= "return"))
     end
   end

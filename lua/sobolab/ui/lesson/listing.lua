@@ -1,6 +1,6 @@
 -- A step's words and its Lua, as rows of coloured spans.
 local lesson = require "sobolab.ui.lesson"
-local public = require "sobolab.public"
+local public = require("sobolab.base.environment").public
 local style = require "sobolab.figure.style"
 local text = require "sobolab.base.text"
 

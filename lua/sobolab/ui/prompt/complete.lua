@@ -1,7 +1,7 @@
 -- What Tab offers: globals, fields, methods, option names, their choices, and paths. It reads
 -- fields, but never calls the user's functions.
 local catalogue = require "sobolab.ui.help.catalogue"
-local public = require "sobolab.public"
+local public = require("sobolab.base.environment").public
 local system = require "sobolab.bind.system"
 
 local complete = {}

@@ -2,6 +2,7 @@
 local clamp = require "sobolab.base.clamp"
 local of_indices = require "sobolab.result.figure"
 local pane = require "sobolab.ui.screen.pane"
+local result = require "sobolab.measures.result"
 local text = require "sobolab.base.text"
 
 local function share(value, digits)
@@ -9,8 +10,8 @@ local function share(value, digits)
 end
 
 local function interval(found, key, position)
-  local low = found[key .. "_lo"]
-  return low and low[position], low and found[key .. "_hi"][position]
+  local own = result.measure(found, key) or {}
+  return own.low and own.low[position], own.high and own.high[position]
 end
 
 -- The rows that one input takes: each is a contender and the kinds of index on it.

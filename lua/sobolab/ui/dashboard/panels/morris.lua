@@ -1,7 +1,7 @@
 -- Morris screening of the surrogate: each input's mean absolute effect against its spread.
 local array = require "sobolab.data.array"
 local figure = require "sobolab.figure.figure"
-local public = require "sobolab.public"
+local screen = require "sobolab.measures.screen"
 
 local TRAJECTORIES = 50
 
@@ -22,7 +22,7 @@ local function content(state)
   if not fit then
     return nil
   end
-  local found = public.morris(fit.surrogate, { trajectories = TRAJECTORIES, seed = 1 })
+  local found = screen(fit.surrogate, { trajectories = TRAJECTORIES, seed = 1 })
   local largest_first = (-array.check(found.mu_star, "morris")):order() -- they get the labels
   local color = state.run.contenders[state:surrogate_in_focus()].color
   local series = { points(found, largest_first, color) }

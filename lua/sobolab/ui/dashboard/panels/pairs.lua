@@ -1,6 +1,6 @@
 -- The pure interaction of each pair of the leading inputs.
 local of_indices = require "sobolab.result.figure"
-local public = require "sobolab.public"
+local sobol = require "sobolab.measures.sobol"
 
 local MOST_SAMPLED, ROWS = 30, 2048
 
@@ -8,7 +8,7 @@ local MOST_SAMPLED, ROWS = 30, 2048
 local function with_pairs(state)
   local found = state:outcome(state:surrogate_in_focus()).indices
   local fit = found and not found.pairs and #found.names <= MOST_SAMPLED and state:fit()
-  return fit and public.sobol(fit.surrogate, { second = true, n = ROWS, seed = 1 }) or found
+  return fit and sobol(fit.surrogate, { second = true, n = ROWS, seed = 1 }) or found
 end
 
 local function content(state, width, height)

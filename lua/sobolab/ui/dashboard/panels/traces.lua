@@ -1,6 +1,7 @@
 -- The leading indices as n grows, each with its true value, and a band for the selected one.
 local arrays = require "sobolab.bind.array"
 local figure = require "sobolab.figure.figure"
+local result = require "sobolab.measures.result"
 local style = require "sobolab.figure.style"
 
 local MOST = 5
@@ -17,11 +18,12 @@ local function chosen_inputs(state, found)
   return { selected, table.unpack(leaders, 2) }
 end
 
-local function trace(state, key, position)
+local function trace(state, key, part, position)
   local values = {}
   for step = 1, state:step() do
     local found = state:outcome(nil, step).indices
-    values[step] = found and found[key] and found[key][position] or 0 / 0
+    local own = found and result.measure(found, key) or {}
+    values[step] = own[part] and own[part][position] or 0 / 0
   end
   return arrays.new(values)
 end
@@ -35,10 +37,9 @@ local function content(state)
   for number, position in ipairs(chosen_inputs(state, found)) do
     local color, truth = style.cycle[number], state:true_share(state.focus, key, position)
     local line = { mark = "line", name = state.names[position], color = color, x = x }
-    line.y = trace(state, key, position)
+    line.y = trace(state, key, "value", position)
     if position == state:selected() then
-      line.low, line.high =
-        trace(state, key .. "_lo", position), trace(state, key .. "_hi", position)
+      line.low, line.high = trace(state, key, "low", position), trace(state, key, "high", position)
     end
     series[#series + 1] = line
     series[#series + 1] = truth and { mark = "rule", y = arrays.new { truth }, color = color }

@@ -23,4 +23,8 @@ sl_status sl_deal_folds(size_t rows, sl_units units, size_t folds, size_t most, 
 /* Adds each row's value to its unit's sum. */
 void sl_unit_sums(size_t rows, sl_units units, const double *values, double *sums);
 
+/* Each unit's mean value, and its number of rows. Both start as zeros. The mean of equal values is
+   exact. */
+void sl_unit_means(size_t rows, sl_units units, const double *values, double *means, double *sizes);
+
 #endif

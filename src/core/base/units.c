@@ -1,4 +1,4 @@
-#include "core/indices/units.h"
+#include "core/base/units.h"
 
 #include "core/base/random.h"
 
@@ -61,4 +61,12 @@ sl_status sl_deal_folds(size_t rows, sl_units units, size_t folds, size_t most, 
 void sl_unit_sums(size_t rows, sl_units units, const double *values, double *sums) {
   for (size_t row = 0; row < rows; row++)
     sums[(size_t)units.of_row[row] - 1] += values[row];
+}
+
+void sl_unit_means(size_t rows, sl_units units, const double *values, double *means,
+                   double *sizes) {
+  for (size_t row = 0; row < rows; row++) {
+    const size_t unit = (size_t)units.of_row[row] - 1;
+    means[unit] += (values[row] - means[unit]) / ++sizes[unit];
+  }
 }

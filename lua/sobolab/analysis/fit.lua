@@ -1,0 +1,182 @@
+-- The second stage: which surrogates fit a problem, and with what weights.
+local arrays = require "sobolab.bind.array"
+local blend = require("sobolab.bind.model").blend
+local candidates_for = require "sobolab.analysis.fit.candidates"
+local cross_validation = require "sobolab.models.cross_validation"
+local deal_folds = require "sobolab.analysis.fit.folds"
+local failure = require "sobolab.base.failure"
+local job = require "sobolab.base.job"
+local lists = require "sobolab.base.lists"
+local model = require "sobolab.models.model"
+local seed = require "sobolab.base.seed"
+local selection = require "sobolab.analysis.fit.selection"
+local stack = require "sobolab.analysis.fit.stacking"
+local surrogate = require "sobolab.models.surrogate"
+local text = require "sobolab.base.text"
+local units = require "sobolab.bind.units"
+local vet = require "sobolab.analysis.fit.vetting"
+
+local fit = {}
+
+---@class Ensemble fitted surrogates, with their held-out errors
+---@field rows Rows
+---@field folds Folds
+---@field members Member[] heaviest first; the mean takes what is left
+---@field residuals Array the blend's, held out, fold after fold
+---@field reference Candidate the best sum of products, whose exact effects steer the intervals
+---@field scores Score[] every candidate's, on the first fold
+---@field fresh Array[] rows from the inputs' distributions, which no fit has seen
+---@field is_named boolean the user chose the surrogate
+
+---@class FitOptions
+---@field model? string
+---@field degree? integer
+---@field seed? integer
+---@field warm_start? WarmStart
+
+local WHOLE = cross_validation.WHOLE
+local FRESH_ROWS = 256
+
+---The name of the surrogate that the options ask for, or "auto".
+---@param options FitOptions
+---@return string
+function fit.model_name(options)
+  local name = options.model or options.degree and surrogate.DEFAULT or "auto"
+  if options.degree and (name == "auto" or not surrogate.kind(name).options.degree) then
+    failure.raise("the %s model has no degree", name)
+  end
+  return name
+end
+
+---@param folds Folds
+---@param members Member[]
+---@param scores Score[]
+---@return Candidate
+local function best_sum_of_products(folds, members, scores)
+  for _, entry in ipairs(lists.concat(members, scores)) do
+    if model.is_products(folds.fits[entry.candidate][1]) then
+      return entry.candidate
+    end
+  end
+  return folds.screens[#folds.screens]
+end
+
+---@param ensemble Ensemble gains its members' fits to all rows
+local function fit_all_rows(ensemble)
+  local folds = ensemble.folds
+  local wanted = lists.map(ensemble.members, function(member)
+    return member.candidate
+  end)
+  folds:fit(
+    lists.concat(wanted, { ensemble.reference }),
+    lists.concat({ WHOLE }, lists.up_to(folds.count))
+  )
+  for position, candidate in ipairs(wanted) do
+    vet(folds, candidate, ensemble.fresh, ensemble.rows.cluster_count)
+    local missed = (folds:residuals(candidate) ^ 2):mean() / folds.data.y:variance()
+    candidate.warm_starts = { key = folds.key, fits = folds.fits[candidate], missed = missed }
+    candidate.warm_starts.weight = ensemble.members[position].weight
+  end
+end
+
+---@param problem Problem
+---@param options FitOptions
+---@return Ensemble
+function fit.run(problem, options)
+  local name, rows, warm = fit.model_name(options), problem.rows, options.warm_start
+  local stage <close> = job.stage("fitting surrogates")
+  local given = rows.data.inputs
+  local candidates = candidates_for(given)
+  local folds = deal_folds(rows, seed.draw(options.seed), candidates.screens)
+  local chosen, members, residuals
+  if name ~= "auto" then
+    chosen = selection.named(folds, name, options.degree)
+    members = { { candidate = chosen.finalists[1], weight = 1 } }
+    residuals = folds:residuals(chosen.finalists[1])
+  else
+    if warm and table.concat(warm.names, "\0") == table.concat(given.names, "\0") then
+      chosen = selection.from_warm_start(folds, warm, rows.cluster_count)
+    else
+      chosen = selection.among(folds, candidates, rows.cluster_count, stage)
+    end
+    local weights = problem.weights and problem.weights:take(folds.order)
+    members, residuals = stack(folds, chosen.finalists, weights)
+  end
+  local design = { design = #given <= 1000 and "sobol" or "lhs", seed = folds.seed }
+  ---@type Ensemble
+  local ensemble = {
+    rows = rows,
+    folds = folds,
+    members = members,
+    residuals = residuals,
+    reference = best_sum_of_products(folds, members, chosen.scores),
+    scores = chosen.scores,
+    fresh = given:sample(FRESH_ROWS, design).columns,
+    is_named = name ~= "auto",
+  }
+  fit_all_rows(ensemble)
+  return ensemble
+end
+
+---@param ensemble Ensemble
+---@return WarmStart? nil if no surrogate beat the mean
+function fit.warm_start(ensemble)
+  return ensemble.members[1]
+    and { names = ensemble.rows.data.inputs.names, members = ensemble.members }
+end
+
+---The share of variance that each candidate missed on the first fold, best first.
+---@param ensemble Ensemble
+---@return {name: string, error: number}[]
+function fit.errors(ensemble)
+  local folds = ensemble.folds
+  local baseline = (folds:residuals(nil, 1) ^ 2):mean()
+  return lists.map(ensemble.scores, function(score)
+    return { name = folds.fits[score.candidate][1].title, error = score.square / baseline }
+  end)
+end
+
+---Each distinct row's prediction by a fit that did not see it; NaN for a row in no fold.
+---@param ensemble Ensemble
+---@return Array
+function fit.held_out(ensemble)
+  local data, residuals = ensemble.rows.data, ensemble.residuals
+  local last = arrays.steps(1, data.rows, 0)
+  local places = ensemble.folds.order:concat(last)
+  local present = units.sums(arrays.steps(#residuals, 1, 0):concat { 0 }, places)
+  return data.y - units.sums(residuals:concat { 0 }, places) / present
+end
+
+---The blend of the members' fits to all rows, as a model of `given`, which may hold more inputs.
+---@param ensemble {folds: Folds, members: Member[]}
+---@param given Inputs
+---@return Model
+function fit.model(ensemble, given)
+  local data = ensemble.folds:training(WHOLE)
+  local parts, weights, described, titles, rest = {}, {}, {}, {}, 1
+  for position, member in ipairs(ensemble.members) do
+    local fitted = ensemble.folds.fits[member.candidate][WHOLE]
+    parts[position], weights[position], rest = fitted, member.weight, rest - member.weight
+    described[position] = { kind = fitted.kind, title = fitted.title, weight = member.weight }
+    titles[position] = ("%s (%.0f%%)"):format(fitted.title, 100 * member.weight)
+  end
+  local title = "blend of " .. text.join(titles)
+  if weights[1] == 1 and #parts[1].inputs == #given then
+    return parts[1]
+  elseif weights[1] == 1 then
+    title = parts[1].title
+  elseif #parts == 0 then
+    title = "the mean alone"
+  end
+  return model.new {
+    kind = "blend",
+    title = title,
+    parts = described,
+    inputs = given,
+    output = data.name,
+    rows = data.rows,
+    handle = blend(given, rest * data.y:mean(), parts, weights),
+  }
+end
+
+return fit

@@ -1,0 +1,82 @@
+-- Results as JSON. docs/tables.md describes the format.
+local fields_of = require "sobolab.result.fields"
+local json = require "sobolab.base.json"
+local lists = require "sobolab.base.lists"
+
+local FORMAT = 1
+local OUTPUT = { "name", "model", "q2", "unexplained", "dependent", "notes", "inputs", "pairs" }
+
+---@param entry Indices|Unanalysed
+---@param names string[] the inputs
+---@return table[]
+local function inputs_of(entry, names)
+  local fields = fields_of(entry.failure and {} or { entry }, true)
+  local keys = lists.concat({ "name" }, fields)
+  return lists.map(names, function(name, position)
+    local input = { name = name }
+    for _, field in ipairs(fields) do
+      input[field] = entry[field] and entry[field][position]
+    end
+    return json.object(keys, input)
+  end)
+end
+
+---@param pair {names: string[], second: number}
+---@return table
+local function pair_of(pair)
+  return json.object({ "names", "second" }, { names = pair.names, second = pair.second })
+end
+
+---@param all Results
+---@param entry Indices|Unanalysed
+---@return table
+local function output_of(all, entry)
+  local keys = lists.copy(OUTPUT)
+  if entry.dependent then
+    table.insert(keys, "tied")
+  end
+  if entry.by then
+    table.insert(keys, "by")
+  end
+  if entry.by or #all.entries > 1 then
+    table.insert(keys, "rows")
+  end
+  if all.steps then
+    lists.extend(keys, { "step", "variance" })
+  end
+  local notes = entry.notes or { "Not analysed: " .. entry.failure .. "." }
+  return json.object(keys, {
+    name = entry.output,
+    model = entry.model,
+    q2 = entry.q2,
+    unexplained = entry.unexplained,
+    dependent = entry.dependent,
+    tied = entry.tied,
+    notes = lists.concat(notes, all.table_notes),
+    inputs = inputs_of(entry, entry.names or all[1].names),
+    pairs = entry.pairs and lists.map(entry.pairs, pair_of),
+    by = entry.by and entry.by.values,
+    rows = entry.rows,
+    step = all.steps and all.steps[entry.output],
+    variance = entry.variance,
+  })
+end
+
+---@param all Results
+---@return string
+return function(all)
+  local keys = { "format", "rows", "dropped", "skipped", "outputs" }
+  local document =
+    { format = FORMAT, rows = all.rows, dropped = all.dropped, skipped = all.skipped }
+  document.outputs = lists.map(all.entries, function(entry)
+    return output_of(all, entry)
+  end)
+  document.summaries = lists.map(all.summaries, function(summary)
+    return { inputs = inputs_of(summary, summary.names), by = summary.by and summary.by.values }
+  end)
+  document.summary = document.summaries[1]
+  if document.summary then
+    table.insert(keys, all.summary and "summary" or "summaries")
+  end
+  return json.encode(json.object(keys, document), 2)
+end

@@ -1,0 +1,75 @@
+---@meta
+-- For the type checker alone: what the files that it exempts add to their classes.
+
+---@class Array
+---@operator add(Array|number): Array
+---@operator sub(Array|number): Array
+---@operator mul(Array|number): Array
+---@operator div(Array|number): Array
+---@operator idiv(Array|number): Array
+---@operator mod(Array|number): Array
+---@operator pow(Array|number): Array
+---@operator band(Array|number): Array
+---@operator bor(Array|number): Array
+---@operator unm: Array
+---@operator bnot: Array
+---@operator len: integer
+---@field [integer] any
+---@field abs fun(self: Array): Array
+---@field sqrt fun(self: Array): Array
+---@field exp fun(self: Array): Array
+---@field log10 fun(self: Array): Array
+---@field sin fun(self: Array): Array
+---@field cos fun(self: Array): Array
+---@field tan fun(self: Array): Array
+---@field asin fun(self: Array): Array
+---@field acos fun(self: Array): Array
+---@field sinh fun(self: Array): Array
+---@field cosh fun(self: Array): Array
+---@field tanh fun(self: Array): Array
+---@field erf fun(self: Array): Array
+---@field floor fun(self: Array): Array
+---@field ceil fun(self: Array): Array
+---@field round fun(self: Array): Array
+---@field sign fun(self: Array): Array
+---@field cumsum fun(self: Array): Array
+---@field order fun(self: Array): Array
+---@field sorted fun(self: Array): Array
+---@field ranks fun(self: Array): Array
+---@field missing fun(self: Array): Array
+---@field sum fun(self: Array): number
+---@field mean fun(self: Array): number
+---@field variance fun(self: Array): number
+---@field sd fun(self: Array): number
+---@field median fun(self: Array): number
+---@field lt fun(self: Array, other: Array|number|string): Array
+---@field le fun(self: Array, other: Array|number|string): Array
+---@field gt fun(self: Array, other: Array|number|string): Array
+---@field ge fun(self: Array, other: Array|number|string): Array
+---@field eq fun(self: Array, other: Array|number|string): Array
+---@field ne fun(self: Array, other: Array|number|string): Array
+---@field count fun(self: Array): integer
+---@field min fun(self: Array, other?: Array|number): any
+---@field max fun(self: Array, other?: Array|number): any
+---@field log fun(self: Array, base?: number): Array
+---@field quantile fun(self: Array, probability: number|number[]|Array): any
+---@field correlation fun(self: Array, other: Array): number
+---@field histogram fun(self: Array, bins?: any): Array, any
+---@field where fun(self: Array, yes: any, no: any): Array
+
+---@class Table
+---@operator len: integer
+---@field declared Declared
+---@field origin Origin|false
+---@field positions table<string, integer|false>
+---@field [string] any a column, or a method
+
+---@class Model
+---@field [string] any what its kind adds
+
+---@class Inputs
+---@operator len: integer
+---@field labels table<integer, string>
+
+---@class Distribution
+---@field from_rows? boolean it is a column's own, and was not declared
