@@ -1,46 +1,14 @@
-/* Lua values to JSON and back, through Jansson. */
+/* Lua values to JSON and back, through Jansson. It takes a failed allocation for a fault in the
+   text, or overlooks it, so only errno tells of one. */
 #include "bind/pool.h"
 #include "io/signals.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
 
 enum { DEEPEST = 100, KEYS_OF = 2, LONG_TEXT = 1 << 20 };
-
-/* Jansson takes a failed allocation for a fault in the text, or overlooks it. */
-static _Thread_local bool starved;
-
-/* While a text is parsed, its values go into large blocks of this pool. Freeing millions of them
-   one by one would keep Ctrl-C waiting. */
-static _Thread_local struct {
-  sl_pool *pool;
-  char *next;
-  size_t room;
-} arena;
-
-static void *take_from_arena(size_t size) {
-  size = sl_blocks(size + 1, sizeof(double)) * sizeof(double);
-  if (size > arena.room) {
-    arena.room = sl_max(size, sl_min(arena.pool->bytes + 512, LONG_TEXT));
-    arena.next = sl_pool_alloc(arena.pool, arena.room, 1);
-  }
-  if (arena.pool->failed)
-    return NULL;
-  arena.room -= size;
-  return arena.next + arena.room;
-}
-
-static void *allocate(size_t size) {
-  void *block = arena.pool ? take_from_arena(size) : malloc(size);
-  starved |= !block;
-  return block;
-}
-
-static void deallocate(void *block) {
-  if (!arena.pool)
-    free(block);
-}
 
 static void drop_json(void *json) {
   json_decref(json);
@@ -123,10 +91,10 @@ static int encode(lua_State *L) {
   sl_check_pool(L, pool);
   lua_pushvalue(L, 1);
   add_value(L, holder, NULL, 0);
-  starved = false;
+  errno = 0;
   char *text = json_dumps(json_array_get(holder, 0), flags);
+  pool->failed |= !text || errno == ENOMEM;
   sl_pool_defer(pool, free, text);
-  pool->failed |= !text || starved;
   sl_check_pool(L, pool);
   json_array_clear(holder);
   lua_pushstring(L, text);
@@ -186,10 +154,10 @@ static int decode(lua_State *L) {
   rest.is_long = rest.length > LONG_TEXT;
   sl_pool *pool = sl_push_pool(L);
   json_error_t problem;
-  arena.pool = pool;
-  arena.room = 0;
+  errno = 0;
   json_t *json = json_load_callback(read_more, &rest, JSON_DECODE_ANY | JSON_ALLOW_NUL, &problem);
-  arena.pool = NULL;
+  pool->failed |= errno == ENOMEM;
+  sl_pool_defer(pool, drop_json, json);
   sl_check_pool(L, pool);
   if (rest.is_long)
     sl_check_interrupt(L);
@@ -202,7 +170,6 @@ static int decode(lua_State *L) {
 
 SL_MODULE(json) {
   static const luaL_Reg functions[] = {{"encode", encode}, {"decode", decode}, {NULL, NULL}};
-  json_set_alloc_funcs(allocate, deallocate);
   luaL_newlib(L, functions);
   return 1;
 }

@@ -74,3 +74,28 @@ t.test("a long value is written in blocks that join into the same JSON", functio
   t.between(#blocks, 3, 20)
   t.equal(table.concat(blocks) == json.encode(value), true)
 end)
+
+t.test("Ctrl-C while a long JSON text is read is no fault in the text", function()
+  local code = [[
+    local decode, source = require("sobolab.base.json").decode, "[" .. ("0.5,"):rep(1e6) .. "0]"
+    os.execute("(sleep 0.1; kill -INT $PPID) &")
+    while true do decode(source) end]]
+  local outcome = run("%s", code)
+  t.equal(outcome.status, 130, outcome.stderr)
+end)
+
+if not t.sanitized then -- the sanitizers reserve terabytes
+  t.test("JSON that outgrows the memory says so, and failures give their memory back", function()
+    local code = [=[
+      local json = require "sobolab.base.json"
+      print(select(2, pcall(json.decode, "[" .. ("{},"):rep(4e6) .. "0]")))
+      local too_deep = "[" .. ("["):rep(200) .. ("]"):rep(200) .. (",{}"):rep(2e5) .. "]"
+      for _ = 1, 12 do
+        assert(select(2, pcall(json.decode, too_deep)):find("nested more than"))
+        collectgarbage()
+      end]=]
+    local outcome = run("ulimit -v 450000; %s --threads 1", code)
+    t.equal(outcome.stdout, "not enough memory\n", outcome.stderr)
+    t.equal(outcome.status, 0, outcome.stderr)
+  end)
+end
