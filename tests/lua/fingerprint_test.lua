@@ -2,8 +2,14 @@
 local fingerprint = require "sobolab.run.study.fingerprint"
 local t = require "support.test"
 
+local scripts = 0
+
+---The fingerprint of what a script returns.
+---@param code string
+---@return string
 local function of(code)
-  return fingerprint.of(assert(load(code))(), "run")
+  scripts = scripts + 1
+  return fingerprint.of(dofile(t.write(scripts .. ".lua", code)), "run")
 end
 
 -- Each is run with V as 1 and as 2.
@@ -18,6 +24,10 @@ local CHANGES = {
   "setting = V function helper() return setting end return function() return helper() end",
   "setting = V return function() return _G['set' .. 'ting'] end",
   "setting = V return function() return load('return setting')() end",
+  "setting = V return function() return _ENV['set' .. 'ting'] end",
+  "setting = V local all = _G return function() return all['set' .. 'ting'] end",
+  "setting = V local compile = load return function() return compile('return setting')() end",
+  "setting = V return function() return require 'reads_the_setting' end",
   "a_name_too_long_for_lua_to_keep_as_a_short_string = V "
     .. "return function() return a_name_too_long_for_lua_to_keep_as_a_short_string end",
   "function math.extra() return V end return function() return math.extra() end",
@@ -53,8 +63,8 @@ t.test(
       local first, second = code:gsub("V", "1"), code:gsub("V", "2")
       here[position] = of(first)
       assert(here[position] ~= of(second), code)
-      script[#script + 1] = ("print(of(load(%q)(), 'run'))"):format(first)
-      script[#script + 1] = ("load(%q)()"):format(second)
+      local paths = { t.write(position .. "a.lua", first), t.write(position .. "b.lua", second) }
+      script[#script + 1] = ("print(of(dofile(%q), 'run')) dofile(%q)"):format(table.unpack(paths))
     end
     local there = t.sobolab { "--threads", "1", t.write("prints.lua", table.concat(script, "\n")) }
     for position, code in ipairs(CHANGES) do
@@ -67,14 +77,28 @@ t.test(
   end
 )
 
-t.test("layout, comments, local names and unread values leave it alone", function()
+t.test("comments and spaces within a line, local names and other globals leave it alone", function()
   t.equal(
-    of("local a, s = 1, {k = 2, n = {1}} n = 1 return function(c) return a * s.k * c.n end"),
-    of(
-      "local z, t, b = 0, {k = 2, n = {1, 2}}, 1\nn = 2\n"
-        .. "return function(case) -- why\n return b*t.k*case.n\nend"
-    )
+    of("local a, s = 1, {k = 2} unread = 1 return function(c) return a * s.k * abs(c.n) end"),
+    of("local b,t = 1,{k=2} unread = 2 return function(case) return b*t.k*abs(case.n) end -- why")
   )
+end)
+
+t.test("a global's name is seen, whatever its length and whatever stands beside it", function()
+  for length = 1, 300 do
+    local name = ("q"):rep(length)
+    local code = ("%s = V return function() return 'a', %s, 'b' end"):format(name, name)
+    assert(of((code:gsub("V", "1"))) ~= of((code:gsub("V", "2"))), name)
+    rawset(_G, name, nil)
+  end
+end)
+
+t.test("a function whose text is unknown may read any global", function()
+  local run = assert(load("return _ENV['set' .. 'ting']", "=unknown"))
+  rawset(_G, "setting", 1)
+  local before = fingerprint.of(run, "run")
+  rawset(_G, "setting", 2)
+  assert(fingerprint.of(run, "run") ~= before)
 end)
 
 t.test("using a captured model leaves it alone", function()

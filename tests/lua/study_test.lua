@@ -179,6 +179,36 @@ t.test("a changed object on an axis, or a changed file, is run again", function(
   t.equal(value(dist.normal(10, 1)), { 15, 1 })
 end)
 
+t.test("an unchanged script reuses its cases, whatever its other globals hold", function()
+  local code = [[
+    started, f = os.getenv("STARTED"), fn.ishigami()
+    function terms(n) return fit.mars(f:sample(n)).terms end
+    r = study{over = {n = {40, 50}}, file = os.getenv("RECORD"), run = function(case)
+      io.stdout:write(".")
+      return terms(case.n)
+    end}]]
+  for kind, words in pairs { file = { t.write("globals.lua", code) }, line = { "-e", code } } do
+    local command = ("RECORD=%s %s"):format(t.quote(t.path(kind .. ".jsonl")), t.command(words))
+    t.equal(t.shell("STARTED=1 " .. command).stdout, "..", kind)
+    t.equal(t.shell("STARTED=2 " .. command), { status = 0, stdout = "", stderr = "" }, kind)
+  end
+end)
+
+t.test("a record from 0.1.0 opens and keeps its lines, and its cases get the same draws", function()
+  local old = [[
+{"record": "study", "format": 1}
+{"batch": "b758cd2f0a49ba9e-ab3e5552", "case": "n=1", "replicate": 1, "rows": [{"value": ]] .. [[
+1.9889416330406133}]}
+]]
+  local path = t.write("old.jsonl", old)
+  local function run(case)
+    return case.n + math.random()
+  end
+  local result = study { over = { n = { 1, 2 } }, seed = 1, file = path, run = run }
+  t.equal(columns(result).value, { 1.9889416330406133, 2.3161068163878467 })
+  t.equal(t.read(path):sub(1, #old), old)
+end)
+
 -- The case whose number is in STOP_AT sends STOP_WITH to the study's own process.
 local STOPPABLE = [[
   local log = arg[2]

@@ -1,6 +1,7 @@
 -- The executable: a command from commands/, a script, or the prompt.
 local arguments = require "sobolab.base.arguments"
 local check = require "sobolab.base.check"
+local chunks = require "sobolab.base.chunks"
 local failure = require "sobolab.base.failure"
 local folder = require "sobolab.base.folder"
 local job = require "sobolab.base.job"
@@ -74,7 +75,7 @@ local function run_script(options, operands)
   local path = operands[1]
   rawset(_G, "arg", table.move(operands, 1, #operands, 0, {}))
   for _, code in ipairs(options.e or {}) do
-    local chunk, problem = load(code, "=-e", "t")
+    local chunk, problem = chunks.load(code, "=-e")
     chunk = chunk or failure.raise("%s", problem)
     chunk()
   end

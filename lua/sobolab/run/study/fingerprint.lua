@@ -1,12 +1,12 @@
 -- A digest of a value and of all that it can reach: for a function, its code, what it captures and
--- the globals that it reads. It is the same from run to run, and ignores layout and local names.
+-- the globals that it may read. It is the same from run to run of an unchanged script.
 local array = require "sobolab.data.array"
-local bytecode = require "sobolab.run.study.bytecode"
 local digest = require "sobolab.bind.digest"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local model = require "sobolab.models.model"
 local public = require("sobolab.base.environment").public
+local reach = require "sobolab.run.study.reach"
 local system = require "sobolab.bind.system"
 local tables = require "sobolab.data.table"
 
@@ -15,6 +15,7 @@ local fingerprint = {}
 local LIBRARY = "@" .. system.root .. "/lua/"
 local STANDARD = { "_G", "coroutine", "debug", "io", "math", "os", "string", "table", "utf8" }
 local PROBE_ROWS = 512
+local LOADERS = { [load] = true, [loadfile] = true, [dofile] = true, [require] = true }
 
 local function source_of(value)
   return type(value) == "function" and debug.getinfo(value, "S").source or ""
@@ -135,32 +136,42 @@ function Walk:table(value, path, trusted)
   end
 end
 
--- Of a plain table, only the fields that the function reads can matter.
-function Walk:upvalue(value, use, name)
-  local by_field = value == _G or type(value) == "table" and not debug.getmetatable(value)
-  if use.whole or use.fields[1] and not by_field then
-    self:value(value, name)
-  end
-  for _, key in ipairs(by_field and not self.names[value] and use.fields or {}) do
-    self:value(rawget(value, key), value == _G and key or name .. "." .. key)
-    if value == _G and rawget(_G, key) == nil then
-      self:additions(rawget(public, key), key)
-    elseif value == _G and (key == "load" or key == "dofile" or key == "loadfile") then
-      self:value(_G, "_G") -- the code that it loads may read any global
+---The globals that a function may read.
+---@param lua_function function
+function Walk:globals(lua_function)
+  for word in reach.words(lua_function) do
+    local global = rawget(_G, word)
+    self:value(global, word)
+    if global == nil then
+      self:additions(rawget(public, word), word)
     end
+  end
+  if reach.any_global(lua_function) then
+    self:value(_G, "_G")
   end
 end
 
-function Walk:lua_function(value, path)
-  local body, uses = bytecode.describe(value)
-  local module_state = is_ours(value) and bytecode.file_level(value)
-  self:add(module_state and source_of(value):sub(#LIBRARY) .. body or body)
-  for position, use in ipairs(uses) do
-    local name, captured = debug.getupvalue(value, position)
-    if not module_state then
-      self:upvalue(captured, use, name)
-    elseif not module_state[position] then
-      self:value(captured, path, true)
+---@param lua_function function
+---@param path string
+function Walk:lua_function(lua_function, path)
+  local ours = is_ours(lua_function)
+  if ours then
+    self:add(source_of(lua_function):sub(#LIBRARY))
+  end
+  self:add(string.dump(lua_function, true))
+  for position = 1, debug.getinfo(lua_function, "u").nups do
+    local name, captured = debug.getupvalue(lua_function, position)
+    if ours then
+      if not reach.is_file_level(lua_function, name) then
+        self:value(captured, path, true)
+      end
+    elseif rawequal(captured, _G) then
+      self:globals(lua_function)
+      if name ~= "_ENV" then
+        self:value(_G, "_G")
+      end
+    else
+      self:value(captured, name)
     end
   end
 end
@@ -195,6 +206,9 @@ function Walk:value(value, path, trusted)
     self:add(kind .. tostring(value))
   elseif self.names[value] or self.seen[value] then
     self:add("@" .. (self.names[value] or self.seen[value]))
+    if LOADERS[value] then
+      self:value(_G, "_G") -- the code that it loads may read any global
+    end
   else
     job.checkpoint()
     self.count = self.count + 1

@@ -1,4 +1,5 @@
 -- Running one input: its value, its error, and its place in the transcript.
+local chunks = require "sobolab.base.chunks"
 local events = require "sobolab.bind.events"
 local failure = require "sobolab.base.failure"
 local help = require "sobolab.ui.help"
@@ -100,7 +101,7 @@ end
 
 local function execute(code, kind)
   local name = "=input " .. #inputs
-  local chunk, problem = load(kind == "expression" and "return " .. code or code, name, "t")
+  local chunk, problem = chunks.load(kind == "expression" and "return " .. code or code, name)
   local values = table.pack((chunk or failure.raise("%s", problem))())
   if values.n > 0 then
     rawset(_G, "_", values[1])
