@@ -59,10 +59,10 @@ static int push_batches(lua_State *L, const sl_job *job) {
     const sl_joint_batch *batch = &found->batches[position];
     lua_newtable(L);
     sl_set_integer(L, "rows", batch->rows);
-    sl_set_number(L, "variance", batch->variance);
-    sl_set_numbers(L, "first", found->group_count, batch->first);
-    sl_set_numbers(L, "total", found->group_count, batch->total);
-    sl_set_numbers(L, "shapley", found->group_count, batch->shapley);
+    sl_set_number(L, "variance", batch->parts.variance);
+    sl_set_numbers(L, "first", found->group_count, batch->parts.first);
+    sl_set_numbers(L, "total", found->group_count, batch->parts.total);
+    sl_set_numbers(L, "shapley", found->group_count, batch->parts.shapley);
     sl_set_numbers(L, "set_total", found->set_count, batch->set_total);
     lua_rawseti(L, -2, (lua_Integer)position + 1);
   }

@@ -1,6 +1,8 @@
 /* Fortran stores columns where we store rows, so it sees every matrix transposed. */
 #include "core/base/linalg.h"
 
+#include "core/base/vector.h"
+
 #include <gsl/gsl_cblas.h>
 #include <math.h>
 
@@ -103,4 +105,17 @@ void sl_mirror_lower(size_t size, double *a, size_t stride) {
   for (size_t i = 0; i < size; i++)
     for (size_t j = 0; j < i; j++)
       a[j * stride + i] = a[i * stride + j];
+}
+
+void sl_sweep_operator(size_t size, double *matrix, size_t pivot) {
+  double *pivot_row = matrix + pivot * size;
+  const double inverse = 1 / pivot_row[pivot];
+  pivot_row[pivot] = 1;
+  sl_vector_affine(size, 0, inverse, pivot_row, pivot_row);
+  for (double *row = matrix; row < matrix + size * size; row += size)
+    if (row != pivot_row) {
+      const double factor = row[pivot];
+      row[pivot] = 0;
+      sl_vector_add_scaled(size, -factor, pivot_row, row);
+    }
 }

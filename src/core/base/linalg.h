@@ -52,4 +52,8 @@ void sl_add_matrix_vector(size_t rows, size_t columns, double scale, sl_matrix a
 /* Copies the lower triangle to the upper. */
 void sl_mirror_lower(size_t size, double *a, size_t stride);
 
+/* The sweep operator (Goodnight, 1979) on a whole square matrix; it is its own inverse. Of a
+   covariance matrix, a swept row holds the slopes of the unswept variables on that one. */
+void sl_sweep_operator(size_t size, double *matrix, size_t pivot);
+
 #endif

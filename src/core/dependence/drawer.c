@@ -1,6 +1,7 @@
 #include "core/dependence/drawer.h"
 
 #include "core/base/kernel.h"
+#include "core/base/linalg.h"
 #include "core/base/vector.h"
 
 #include <math.h>
@@ -52,20 +53,6 @@ void sl_drawer_set_known(sl_drawer *self, size_t member, bool known) {
   self->stale |= known != self->known[member];
   self->known_count = self->known_count + known - self->known[member];
   self->known[member] = known;
-}
-
-/* The sweep operator (Goodnight, 1979), which is its own inverse. */
-static void sweep(size_t width, double *matrix, size_t member) {
-  double *pivot_row = matrix + member * width;
-  const double inverse = 1 / pivot_row[member];
-  pivot_row[member] = 1;
-  sl_vector_affine(width, 0, inverse, pivot_row, pivot_row);
-  for (double *row = matrix; row < matrix + width * width; row += width)
-    if (row != pivot_row) {
-      const double factor = row[member];
-      row[member] = 0;
-      sl_vector_add_scaled(width, -factor, pivot_row, row);
-    }
 }
 
 /* Categories that differ are `cap` apart. */
@@ -158,7 +145,7 @@ static void measure_gaps(sl_drawer *self, const uint32_t *donors) {
     for (size_t i = 0; i < SL_DRAW_SIZE; i++)
       gaps[i] = coordinates[donors[i]] - coordinates[self->rows[i / SL_DONORS]];
     if (self->known[member] != self->swept[member])
-      sweep(width, self->matrix, member);
+      sl_sweep_operator(width, self->matrix, member);
     self->swept[member] = self->known[member];
   }
 }

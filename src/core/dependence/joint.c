@@ -49,7 +49,8 @@ static void predict(walk *self, double *outputs) {
 }
 
 /* The mean over rows, and over pairs of their donors. */
-static double loss(walk *self) {
+static double loss(void *context) {
+  walk *self = context;
   double drawn[SL_DRAW_SIZE] = {0}, products = 0;
   predict(self, drawn);
   for (size_t row = 0; row < SL_DRAW_SIZE; row += SL_DONORS) {
@@ -71,40 +72,26 @@ static void set_known(const walk *self, sl_groups parts, size_t part, bool known
                           joint->member_of[input], known);
 }
 
-/* The loss with one part alone known, or alone unknown. */
-static double loss_apart(walk *self, sl_groups parts, size_t part, bool known) {
-  set_known(self, parts, part, known);
-  const double found = loss(self);
-  set_known(self, parts, part, !known);
-  return found;
+static void set_group_known(void *context, size_t group, bool known) {
+  const walk *self = context;
+  set_known(self, self->joint->request.groups, group, known);
 }
 
-/* Learns the groups in one order and forgets them in the same, which is to learn them in the
-   reverse order: exact for Shapley effects that come from pairs. */
 static void walk_block(walk *self, const uint32_t *order, size_t turn, sl_joint_batch *sums) {
   const sl_groups groups = self->joint->request.groups, sets = self->joint->request.sets;
+  const sl_conditional_sampler sampler = {groups.count, set_group_known, loss, self};
   const double weight = 1 / (double)self->joint->blocks;
   set_known(self, groups, groups.count, true);
   predict(self, self->own);
-  for (size_t group = 0; group < groups.count; group++)
-    sums->total[group] += weight * loss_apart(self, groups, group, false);
+  sl_walk_totals(&sampler, weight, &sums->parts);
   for (size_t set = 0; set < sets.count; set++)
-    if (self->joint->group_counts[set] > 1)
-      sums->set_total[set] += weight * loss_apart(self, sets, set, false);
+    if (self->joint->group_counts[set] > 1) {
+      set_known(self, sets, set, false);
+      sums->set_total[set] += weight * loss(self);
+      set_known(self, sets, set, true);
+    }
   set_known(self, groups, groups.count, false);
-  const double variance = loss(self);
-  sums->variance += weight * variance;
-  for (size_t group = 0; group < groups.count; group++)
-    sums->first[group] += weight * (variance - loss_apart(self, groups, group, true));
-  double before = variance;
-  for (size_t step = 0; step < 2 * groups.count; step++) {
-    const bool learning = step < groups.count, last = (step + 1) % groups.count == 0;
-    const size_t group = order[(step + turn) % groups.count];
-    set_known(self, groups, group, learning);
-    const double after = !last ? loss(self) : learning ? 0 : variance;
-    sums->shapley[group] += weight / 2 * (learning ? before - after : after - before);
-    before = after;
-  }
+  sl_walk_orders(&sampler, (sl_rotations){order, turn, 1}, weight, &sums->parts);
 }
 
 static bool equip(walk *self, sl_pool *scratch) {
@@ -232,9 +219,7 @@ sl_job *sl_joint_start(const sl_model *model, const sl_joint_request *request, s
   self->found = (sl_joint_result){0, groups, sets, SL_ALLOC(pool, sl_joint_batch, MOST_BATCHES),
                                   SL_ALLOC(pool, bool, sets)};
   for (size_t batch = 0; batch < MOST_BATCHES && !pool->failed; batch++)
-    self->found.batches[batch] = (sl_joint_batch){.first = SL_ALLOC(pool, double, groups),
-                                                  .total = SL_ALLOC(pool, double, groups),
-                                                  .shapley = SL_ALLOC(pool, double, groups),
+    self->found.batches[batch] = (sl_joint_batch){.parts = sl_variance_parts_new(groups, pool),
                                                   .set_total = SL_ALLOC(pool, double, sets)};
   return sl_object_checked(self, error);
 }

@@ -3,6 +3,7 @@
 #define SL_JOINT_H
 
 #include "core/base/units.h"
+#include "core/dependence/shapley.h"
 #include "core/models/model.h"
 
 typedef struct {
@@ -20,8 +21,7 @@ typedef struct {
    of both the rows and the draws. All are variances. */
 typedef struct {
   size_t rows;
-  double variance;
-  double *first, *total, *shapley; /* for each group */
+  sl_variance_parts parts;
   double *set_total;
 } sl_joint_batch;
 
