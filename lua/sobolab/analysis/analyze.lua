@@ -32,7 +32,7 @@ local analyze = {}
 ---@field selections integer how many there have been
 
 local ALWAYS_SELECTED, OUTPUTS_A_SELECTION = 4, 10
-local FOR_SURROGATES = { "model", "degree", "groups", "dependent", "live" }
+local FOR_SURROGATES = { "model", "degree", "groups", "dependent", "noise", "live" }
 
 analyze.models = lists.concat({ "auto" }, surrogate.names)
 analyze.methods = lists.concat(pick_freeze.methods, { "morris" })
@@ -48,6 +48,7 @@ analyze.options = {
   dependent = check.that(function(value)
     return type(value) == "boolean" or value == "auto"
   end, 'true, false or "auto"'),
+  noise = check.choice { "auto", "none" },
   seed = check.seed,
 }
 
@@ -94,6 +95,7 @@ local function by_surrogate(part, output, options, history)
     level = options.level,
     seed = options.seed,
     dependent = options.dependent,
+    noise = options.noise,
   }
   options.live = nil
   local found = live and live(data, settings)

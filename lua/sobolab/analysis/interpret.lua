@@ -11,6 +11,7 @@ local interpret = {}
 ---@field weights? Array of those, if they do not follow the inputs' distributions
 ---@field dependence? Ties nil for independent inputs
 ---@field level number of the intervals
+---@field deterministic? boolean the user says that the output has no noise
 
 local LEVEL = 0.95
 
@@ -23,11 +24,12 @@ function interpret.problem_to_fit(data)
 end
 
 ---@param data Training
----@param options {level?: number, dependent?: boolean|"auto"}
+---@param options {level?: number, dependent?: boolean|"auto", noise?: "auto"|"none"}
 ---@return Problem
 function interpret.problem(data, options)
   local problem = interpret.problem_to_fit(data)
   problem.dependence = dependence.decide(problem.rows, options.dependent, problem.weights ~= nil)
+  problem.deterministic = options.noise == "none"
   problem.level = options.level or LEVEL
   return problem
 end

@@ -11,6 +11,7 @@ local stages = {}
 ---@class StageOptions: FitOptions
 ---@field level? number
 ---@field dependent? boolean|"auto"
+---@field noise? "auto"|"none"
 
 ---@param data Training
 ---@param options? StageOptions
