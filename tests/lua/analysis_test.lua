@@ -160,3 +160,23 @@ t.test("misses along a curved jump are not taken for noise", function()
   t.near(a.total, truth.total, t.sanitized and 0.25 or 0.06)
   t.between(truth.total[1], a.total_lo[1], a.total_hi[1])
 end)
+
+t.test("model selection goes on without a surrogate that fails", function()
+  local d = fn.formula("abs(x1 - x2) + x3"):sample(60)
+  for _, name in ipairs { "chaos", "gp", "lowrank", "mars", "ridges" } do
+    local kind = require("sobolab.models.surrogate").kind(name)
+    local start, fault = kind.start, "a matrix is singular"
+    local _ <close> = setmetatable({}, {
+      __close = function()
+        kind.start = start
+      end,
+    })
+    function kind.start()
+      error(fault, 0)
+    end
+    t.between(analyze(d).q2, 0.7, 1, name)
+    t.raises(fault, analyze, d, { model = name })
+    fault = "not enough memory"
+    t.raises(fault, analyze, d)
+  end
+end)

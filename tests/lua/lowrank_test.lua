@@ -85,3 +85,21 @@ for _, kind in ipairs { "lowrank", "ridges" } do
     t.near(fit[kind](with_output(d, d.y * 0 + 7))(0, 1, 2), 7, 1e-9)
   end)
 end
+
+t.test("rare categories in a few rows leave a fit on the log scale finite", function()
+  local source = require("sobolab.data.inputs").numbered(9)
+  for seed = 1, 150 do
+    local u, columns = source:sample(20, { seed = seed }).columns, {}
+    for position = 1, 8 do
+      local words = {}
+      for row, value in ipairs(u[position]:list()) do
+        words[row] = value < 0.8 and "oak" or value < 0.9 and "ash" or "elm"
+      end
+      columns[position] = { "x" .. position, position > 4 and array(words) or u[position] }
+    end
+    local y = (u[1] + dist.normal(0, 1):quantile(u[9])):exp()
+    columns[9] = { "y", y }
+    local d = data.new(columns, { y = "y" })
+    t.between(fit.lowrank(d, { scale = "log" }):predict(d):mean(), y:min(), y:max())
+  end
+end)

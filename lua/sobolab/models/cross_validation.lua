@@ -1,4 +1,6 @@
 -- Cross-validation: each candidate is fitted without each fold, once, and scored on that fold.
+local blend = require("sobolab.bind.model").blend
+local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
 local maps = require "sobolab.base.maps"
@@ -25,6 +27,7 @@ local cross_validation = {}
 ---@field suits? fun(given: Inputs): boolean
 ---@field widest? integer with more inputs than this, it gets those that the screens use
 ---@field screens? boolean it picks its own inputs quickly, and so screens for the others
+---@field is_required? boolean the user asked for it, so its failure ends the work
 ---@field warm_starts? {key: string, fits: Model[], missed: number, weight?: number} its fits of
 ---another output, the key of their folds, the share of variance that they missed, and their weight
 
@@ -113,10 +116,25 @@ function Folds:rows_for(candidate, fold)
   return self.screened[fold]
 end
 
+---@param fitted Model?
+---@return Model? fitted unless it only stands in for a fit that failed
+local function if_sound(fitted)
+  if fitted and not fitted.failure then
+    return fitted
+  end
+end
+
+---@class FitRequest
+---@field name string
+---@field data Training
+---@field options table
+---@field candidate Candidate
+---@field fold integer
+
 ---@private
 ---@param candidate Candidate
 ---@param fold integer
----@return {name: string, data: Training, options: table, candidate: Candidate, fold: integer}
+---@return FitRequest
 function Folds:request(candidate, fold)
   local data, given, warm = self:rows_for(candidate, fold), candidate.options, candidate.warm_starts
   if type(given) == "function" then
@@ -125,8 +143,8 @@ function Folds:request(candidate, fold)
       held_out = self.held[fold],
       is_whole = fold == cross_validation.WHOLE,
       is_large = data.rows > MANY_ROWS,
-      first_fold = self.fits[candidate][1],
-      warm_start = warm and warm.key == self.key and warm.fits[fold] or nil,
+      first_fold = if_sound(self.fits[candidate][1]),
+      warm_start = warm and warm.key == self.key and if_sound(warm.fits[fold]) or nil,
     }
   end
   local options = maps.update({ seed = seed.derive(self.seed, fold) }, given)
@@ -137,6 +155,33 @@ function Folds:request(candidate, fold)
     candidate = candidate,
     fold = fold,
   }
+end
+
+---The mean stands in for a fit that fails, and so its candidate falls behind.
+---@param requests FitRequest[]
+---@return Model[]
+local function fit_or_stand_in(requests)
+  local finished, outcome = pcall(surrogate.fit_all, requests)
+  if finished then
+    return outcome
+  elseif failure.is_external(outcome) or #requests == 1 and requests[1].candidate.is_required then
+    error(outcome, 0)
+  elseif #requests > 1 then
+    return lists.map(requests, function(request)
+      return fit_or_stand_in({ request })[1]
+    end)
+  end
+  local data = requests[1].data
+  local mean = model.new {
+    kind = "blend",
+    title = requests[1].name .. " (failed)",
+    failure = tostring(outcome),
+    inputs = data.inputs,
+    output = data.name,
+    rows = data.rows,
+    handle = blend(data.inputs, data.y:mean(), {}, {}),
+  }
+  return { mean }
 end
 
 ---Fits what has not been fitted yet, side by side. List the slowest candidates first.
@@ -160,7 +205,7 @@ function Folds:fit(candidates, wanted)
     seen[candidate] = true
   end
   if #requests > 0 then
-    for position, fitted in ipairs(surrogate.fit_all(requests)) do
+    for position, fitted in ipairs(fit_or_stand_in(requests)) do
       self.fits[requests[position].candidate][requests[position].fold] = fitted
     end
   end

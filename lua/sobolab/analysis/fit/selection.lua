@@ -77,7 +77,7 @@ end
 function selection.named(folds, name, degree)
   local kind = surrogate.kind(name)
   local options = kind.alone and kind.alone(folds, degree) or { degree = degree }
-  local finalists = { { name = name, options = options } }
+  local finalists = { { name = name, options = options, is_required = true } }
   return { finalists = finalists, scores = folds:rank(finalists, folds.count) }
 end
 

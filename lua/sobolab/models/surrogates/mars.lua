@@ -50,7 +50,7 @@ function mars.alone(folds, only_degree)
     local function options(fit)
       return maps.update(sized_for(fit.data, degree), { validation = fit.held_out })
     end
-    local fits = folds:fit_each_fold { name = "mars", options = options }
+    local fits = folds:fit_each_fold { name = "mars", options = options, is_required = true }
     for size = 1, sized_for(whole, degree).max_terms do
       local sum = 0
       for _, fitted in ipairs(fits) do

@@ -115,6 +115,8 @@ static void sweep_logs(const sl_lowrank_table *table, bool search, sl_lowrank_st
     memcpy(table->target, state->residuals, rows * sizeof(double));
     sl_vector_add_scaled(rows, 1, spline->values, table->target);
     refit(table, state, input, search, NULL);
+    /* Constants that cancel between splines would grow with each slope, until exp overflows. */
+    transform(table, spline, -sl_vector_mean(rows, spline->values), 1);
     memcpy(state->residuals, table->target, rows * sizeof(double));
     sl_vector_add_scaled(rows, -1, spline->values, state->residuals);
   }
