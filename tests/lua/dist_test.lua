@@ -65,3 +65,18 @@ t.test("a very long column keeps its moments and its extremes", function()
   t.near({ law:mean() / values:mean(), law:variance() / values:sd() ^ 2 }, { 1, 1 }, 1e-5)
   t.near(law:cdf(values:median()), 0.5, 1e-4)
 end)
+
+t.test("beta and gamma quantiles hold for very large shapes", function()
+  -- From SciPy 1.10, to a millionth of a standard deviation.
+  for _, case in ipairs {
+    { dist.beta(1e6, 1e6), 0.001, 0.4989074390580451 },
+    { dist.beta(2e5, 1e9), 0.45, 0.0001999034995722801 },
+    { dist.gamma(9e5, 1), 0.2, 899201.4709229169 },
+  } do
+    t.near(case[1]:quantile(case[2]), case[3], 1e-6 * math.sqrt(case[1]:variance()))
+    t.near(case[1]:cdf(case[3]), case[2], 1e-8)
+  end
+  -- The cube root of such a gamma variable is normal (Wilson and Hilferty).
+  local root = 1 - 1 / 9e10 + dist.normal(0, 1):quantile(1e-9) / 3e5
+  t.near(dist.gamma(1e10, 1):quantile(1e-9), 1e10 * root ^ 3, 0.1)
+end)

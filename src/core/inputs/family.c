@@ -2,6 +2,7 @@
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sf_gamma.h>
+#include <gsl/gsl_sf_log.h>
 #include <math.h>
 #include <string.h>
 
@@ -119,7 +120,33 @@ static double solve_tail(scaled_law *law, const double *p, double log_normaliser
   return isfinite(step) ? t + step : t;
 }
 
+/* Past this shape GSL's series for the beta and gamma tails may not converge. The saddlepoint
+   formula of Lugannani and Rice is good there to about shape^-1.5:
+     P = Phi(z) + phi(z) (1/z - 1/w),
+   where w is the standardised value, z^2 the deviance, and 1/z - 1/w tends to skewness / 6. */
+static const double LARGE_SHAPE = 1e5;
+
+static double saddlepoint_tail(double w, double deviance, double skewness, bool upper) {
+  const double z = copysign(sqrt(deviance), w);
+  const double shift = fabs(w) < 1e-5 ? skewness / 6 : 1 / z - 1 / w;
+  const double correction = exp(-deviance / 2) / sqrt(2 * M_PI) * shift;
+  return erfc((upper ? z : -z) / M_SQRT2) / 2 + (upper ? -correction : correction);
+}
+
+/* Of a count with this mean, at 1 + `excess` times it. */
+static double deviance_at(double mean, double excess) {
+  return excess > -1 ? -2 * mean * gsl_sf_log_1plusx_mx(excess) : INFINITY;
+}
+
 /* beta(alpha, beta, low, high) */
+
+static double unit_beta_tail(double x, double a, double b, bool upper) {
+  if (fmin(a, b) <= LARGE_SHAPE)
+    return (upper ? gsl_cdf_beta_Q : gsl_cdf_beta_P)(x, a, b);
+  const double mean = a / (a + b), rest = b / (a + b), gap = x - mean, spread = sqrt(a * rest);
+  const double deviance = deviance_at(a, gap / mean) + deviance_at(b, -gap / rest);
+  return saddlepoint_tail(gap * (a + b) / spread, deviance, 2 * (rest - mean) / spread, upper);
+}
 
 static bool beta_valid(const double *p) {
   return both_positive(p) && ascending(p + 2);
@@ -127,13 +154,13 @@ static bool beta_valid(const double *p) {
 
 static double beta_tail(const double *p, double x, bool upper) {
   const double t = uniform_tail(p + 2, x, upper);
-  return upper ? gsl_cdf_beta_P(t, p[1], p[0]) : gsl_cdf_beta_P(t, p[0], p[1]);
+  return upper ? unit_beta_tail(t, p[1], p[0], false) : unit_beta_tail(t, p[0], p[1], false);
 }
 
 static scaled_point beta_on_logit_scale(const double *p, double t, bool upper) {
   const double x = 1 / (1 + exp(-t)), rest = 1 / (1 + exp(t));
-  const double tail = t < 0 ? (upper ? gsl_cdf_beta_Q : gsl_cdf_beta_P)(x, p[0], p[1])
-                            : (upper ? gsl_cdf_beta_P : gsl_cdf_beta_Q)(rest, p[1], p[0]);
+  const double tail =
+      t < 0 ? unit_beta_tail(x, p[0], p[1], upper) : unit_beta_tail(rest, p[1], p[0], !upper);
   return (scaled_point){tail, p[0] * log(x) + p[1] * log(rest)};
 }
 
@@ -146,6 +173,10 @@ static double beta_quantile(const double *p, double probability, bool upper) {
 /* gamma(shape, scale) */
 
 static double gamma_tail(const double *p, double x, bool upper) {
+  if (p[0] > LARGE_SHAPE && isfinite(x)) {
+    const double excess = x / (p[0] * p[1]) - 1, spread = sqrt(p[0]);
+    return saddlepoint_tail(excess * spread, deviance_at(p[0], excess), 2 / spread, upper);
+  }
   return upper ? gsl_cdf_gamma_Q(x, p[0], p[1]) : gsl_cdf_gamma_P(x, p[0], p[1]);
 }
 
