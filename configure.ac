@@ -29,6 +29,8 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka]
 AC_CHECK_LIB([csv], [csv_parse], [DEPENDENCY_LIBS="$DEPENDENCY_LIBS -lcsv"],
              [AC_MSG_ERROR([libcsv is missing])])
 AC_SEARCH_LIBS([dladdr], [dl])
+AC_CHECK_FUNC([posix_spawn_file_actions_addchdir_np], [],
+              [AC_MSG_ERROR([posix_spawn_file_actions_addchdir_np is missing; it came with glibc 2.29 and musl 1.1.24])])
 AC_CHECK_LIB([mvec], [_ZGVeN8v_exp],
              [AC_DEFINE([HAVE_LIBMVEC], [1], [glibc's vector math])
               DEPENDENCY_LIBS="$DEPENDENCY_LIBS -lmvec"], [], [-lm])

@@ -11,10 +11,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Libraries read these as they load. OpenBLAS would start threads that we never use, and OpenMP's
-   idle threads would spin for milliseconds. Programs that we run must not inherit them. */
-static const char *const load_settings[][2] = {{"OPENBLAS_NUM_THREADS", "1"},
-                                               {"GOMP_SPINCOUNT", "20000"}};
+/* Libraries read these as they load. OpenBLAS would start threads that we never use. OpenMP's idle
+   threads would spin for milliseconds, and it would bind this process, and so its children, to one
+   core. Programs that we run get the user's own settings. */
+static const struct {
+  const char *name, *value;
+  bool overrides;
+} load_settings[] = {{"OPENBLAS_NUM_THREADS", "1", false},
+                     {"GOMP_SPINCOUNT", "20000", false},
+                     {"OMP_PROC_BIND", "false", true}};
 enum { SETTINGS = sizeof load_settings / sizeof *load_settings };
 
 /* The module is beside the executable. Where /proc is not mounted, the name that it was called by
@@ -32,10 +37,10 @@ static void find_module_first(lua_State *L, const char *called) {
 }
 
 static void load_module(lua_State *L) {
-  int unset[SETTINGS];
+  const char *given[SETTINGS];
   for (size_t i = 0; i < SETTINGS; i++) {
-    unset[i] = !getenv(load_settings[i][0]);
-    setenv(load_settings[i][0], load_settings[i][1], 0);
+    given[i] = lua_pushstring(L, getenv(load_settings[i].name));
+    setenv(load_settings[i].name, load_settings[i].value, load_settings[i].overrides);
   }
   /* Asks the C searcher alone, so that a user's own sobolab.lua is not taken for the module. */
   if (luaL_dostring(L, "local open, place = package.searchers[3]('sobolab')\n"
@@ -46,8 +51,11 @@ static void load_module(lua_State *L) {
                        "package.loaded.sobolab = open('sobolab', place)"))
     lua_error(L);
   for (size_t i = 0; i < SETTINGS; i++)
-    if (unset[i])
-      unsetenv(load_settings[i][0]);
+    if (given[i])
+      setenv(load_settings[i].name, given[i], true);
+    else
+      unsetenv(load_settings[i].name);
+  lua_pop(L, SETTINGS);
 }
 
 static int run(lua_State *L) {

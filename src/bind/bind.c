@@ -1,8 +1,8 @@
 #include "bind/bind.h"
+#include "io/resources.h"
 
 #include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 void sl_check_status(lua_State *L, sl_status status, const sl_error *error) {
   if (status >= SL_CANCELLED) {
@@ -217,7 +217,7 @@ static void check_room(lua_State *L, size_t count, size_t rows) {
   const double needed = (double)count * (double)rows * sizeof(double);
   if (needed < 1e8)
     return;
-  const double present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+  const double present = sl_usable_memory();
   if (present > 0 && needed > present)
     luaL_error(L, "%I columns of %I rows need %I GB, more memory than this machine has",
                (lua_Integer)count, (lua_Integer)rows, (lua_Integer)(needed / 1e9) + 1);

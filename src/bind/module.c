@@ -1,6 +1,7 @@
 /* `require "sobolab"`: finds the Lua files, and returns the public names. */
 #include "bind/bind.h"
 #include "core/base/setup.h"
+#include "io/resources.h"
 #include "io/worker.h"
 
 #include <dlfcn.h>
@@ -24,8 +25,9 @@ int luaopen_sobolab(lua_State *L) {
   char module[PATH_MAX];
   if (!dladdr(&anchor, &self) || !realpath(self.dli_fname, module))
     return luaL_error(L, "the sobolab module cannot find its own file");
+  sl_unbind_thread();
+  sl_worker_setup(); /* first: an OpenMP build of OpenBLAS sets OpenMP's count with its own */
   sl_setup();
-  sl_worker_setup();
   const char *root = dirname(module); /* lua/ and scripts/ are beside the module */
   search_first(L, "path", lua_pushfstring(L, "%s/lua/?.lua", root));
   search_first(L, "cpath", lua_pushfstring(L, "%s/?.so", root));
