@@ -7,6 +7,11 @@ static void check_open(lua_State *L) {
     luaL_error(L, "the screen is not open");
 }
 
+static int is_possible(lua_State *L) {
+  lua_pushboolean(L, sl_screen_is_open() || sl_screen_is_possible());
+  return 1;
+}
+
 /* Returns the descriptor to wait on for keys. */
 static int open_screen(lua_State *L) {
   sl_error error;
@@ -54,9 +59,9 @@ static int read_key(lua_State *L) {
 }
 
 SL_MODULE(screen) {
-  static const luaL_Reg functions[] = {{"open", open_screen}, {"close", close_screen},
-                                       {"attend", attend},    {"show", show},
-                                       {"read", read_key},    {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"open", open_screen}, {"close", close_screen},      {"attend", attend}, {"show", show},
+      {"read", read_key},    {"is_possible", is_possible}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

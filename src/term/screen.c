@@ -75,6 +75,20 @@ static void prepare_farewell(void) {
       tputs(parts[i], 1, add_to_farewell);
 }
 
+bool sl_screen_is_possible(void) {
+  FILE *device = fopen("/dev/tty", "r+e");
+  if (!device)
+    return false;
+  TERMINAL *before = set_curterm(NULL);
+  int problem;
+  const bool possible = setupterm(NULL, fileno(device), &problem) == OK && cursor_address;
+  if (cur_term)
+    del_curterm(cur_term);
+  set_curterm(before);
+  fclose(device);
+  return possible;
+}
+
 sl_status sl_screen_open(sl_error *error) {
   if (screen.device)
     return sl_fail(error, SL_INVALID, "the screen is already in use");

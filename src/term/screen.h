@@ -10,6 +10,9 @@ typedef struct {
   int x, y;      /* where the mouse was */
 } sl_key;
 
+/* Whether there is a terminal, and curses knows how to draw on its kind. */
+bool sl_screen_is_possible(void);
+
 sl_status sl_screen_open(sl_error *error);
 void sl_screen_close(void); /* does nothing if it is closed */
 bool sl_screen_is_open(void);

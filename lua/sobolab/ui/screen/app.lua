@@ -43,7 +43,7 @@ local MOST_PRINTED = 1000 -- lines
 ---Whether there is a terminal to draw on.
 ---@return boolean
 function app.available()
-  return text.terminal_width(1) ~= nil
+  return text.terminal_width(1) ~= nil and bind.is_possible()
 end
 
 ---@param options AppOptions
