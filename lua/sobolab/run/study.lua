@@ -93,18 +93,25 @@ end
 
 -- Takes the cases of earlier runs of the same function, unless a file that they read has changed.
 function Study:resume(retry)
-  local usable, stale, digests = {}, {}, {}
+  local usable, reads, scratch = {}, {}, {}
   self.record:read(function(entry)
     if type(entry.batch) ~= "string" or entry.batch:match("%x*") ~= self.identity then
       return
+    elseif type(entry.read) == "string" and entry.digest == sources.SCRATCH then
+      scratch[entry.batch .. entry.read] = true
     elseif type(entry.read) == "string" then
-      digests[entry.read] = digests[entry.read] or sources.digest(entry.read)
-      stale[entry.batch] = stale[entry.batch]
-        or (digests[entry.read] or entry.digest) ~= entry.digest
+      table.insert(reads, entry)
     elseif not (retry and entry.failure) then
       usable[#usable + 1] = self.grid:find(entry.case, entry.replicate) and entry or nil
     end
   end, true)
+  local stale, states = {}, {}
+  for _, entry in ipairs(reads) do
+    if not scratch[entry.batch .. entry.read] then
+      states[entry.read] = states[entry.read] or sources.state(entry.read)
+      stale[entry.batch] = stale[entry.batch] or states[entry.read] ~= entry.digest
+    end
+  end
   for _, entry in ipairs(usable) do
     self:settle(
       self.grid:find(entry.case, entry.replicate),

@@ -45,7 +45,9 @@ function worker.serve(study, crew, member, queue)
   end
   local number = queue[crews.claim(crew, member)]
   while number do
-    study:append(number, attempt(study, number))
+    local outcome = attempt(study, number)
+    sources.end_case()
+    study:append(number, outcome)
     number = queue[crews.claim(crew, member)]
   end
 end
