@@ -35,7 +35,7 @@ local function overhead()
   bench.report(("Milliseconds for each of %d runs of echo, one at a time"):format(RUNS), {
     { "runner", "in all", "overhead", "target" },
     { "xargs, which keeps nothing", bare, 0, "" },
-    { "sobolab run", ours, ours - bare, "under 2, and under parallel's" },
+    { "sobolab run", ours, ours - bare, "under 0.5, and under parallel's" },
     { "GNU parallel, with a job log", theirs, theirs - bare, "" },
   })
 end

@@ -7,9 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-static void add_text(luaL_Buffer *out, const char *text) {
+static void add_text(luaL_Buffer *out, const char *text, bool may_guard) {
   const size_t length = strlen(text);
-  const bool guarded = sl_cell_needs_guard((sl_cell){text, length, false});
+  const bool guarded = may_guard && sl_cell_needs_guard((sl_cell){text, length, false});
   const bool plain = !strpbrk(text, ",;|\"#%\t\r\n") && (length == 0 || text[length - 1] != ' ');
   const size_t room = 2 * length + 3;
   char *place = luaL_prepbuffsize(out, room);
@@ -31,7 +31,7 @@ static void add_cell(luaL_Buffer *out, const sl_column *column, size_t row) {
   const double value = column->values[row];
   char digits[SL_DECIMAL_ROOM];
   if (value >= 0 && value < (double)column->level_count)
-    add_text(out, column->levels[(size_t)value]);
+    add_text(out, column->levels[(size_t)value], true);
   else if (isfinite(value))
     luaL_addlstring(out, digits, sl_decimal_write(value, digits));
   else if (isinf(value))
@@ -62,11 +62,13 @@ static int rows(lua_State *L) {
   return 1;
 }
 
+/* field(text, bare): a bare one never goes behind an apostrophe. */
 static int field(lua_State *L) {
   const char *text = luaL_checkstring(L, 1);
+  const bool bare = lua_toboolean(L, 2);
   luaL_Buffer out;
   luaL_buffinit(L, &out);
-  add_text(&out, text);
+  add_text(&out, text, !bare);
   luaL_pushresult(&out);
   return 1;
 }

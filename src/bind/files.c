@@ -23,6 +23,16 @@ static int write_file(lua_State *L) {
   return 0;
 }
 
+static int draft(lua_State *L) {
+  lua_pushstring(L, sl_replacement_draft(check_file(L)));
+  return 1;
+}
+
+static int is_terminal(lua_State *L) {
+  lua_pushboolean(L, sl_replacement_is_terminal(check_file(L)));
+  return 1;
+}
+
 static int commit(lua_State *L) {
   sl_error error;
   sl_check_status(L, sl_replacement_commit(check_file(L), &error), &error);
@@ -30,8 +40,9 @@ static int commit(lua_State *L) {
 }
 
 SL_MODULE(files) {
-  static const luaL_Reg functions[] = {
-      {"open", open_file}, {"write", write_file}, {"commit", commit}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"open", open_file}, {"write", write_file},
+                                       {"draft", draft},    {"is_terminal", is_terminal},
+                                       {"commit", commit},  {NULL, NULL}};
   sl_push_metatable(L, REPLACEMENT);
   lua_getfield(L, -1, "__gc");
   lua_setfield(L, -2, "__close");

@@ -3,11 +3,14 @@
 #include "bind/bind.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -91,6 +94,35 @@ static int temporary_folder(lua_State *L) {
   return 1;
 }
 
+/* copy_file(from, to): true, or nil and why. `to` must be new. It takes the modification time of
+   `from`, so that a write to it shows however soon it comes. */
+static int copy_file(lua_State *L) {
+  const char *from = luaL_checkstring(L, 1), *to = luaL_checkstring(L, 2);
+  struct stat file;
+  const int source = open(from, O_RDONLY | O_CLOEXEC);
+  if (source < 0)
+    return luaL_fileresult(L, false, from);
+  const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+  const int copy = fstat(source, &file) == 0 ? open(to, flags, file.st_mode & 0777) : -1;
+  ssize_t sent = copy < 0 ? -1 : 1;
+  while (sent > 0)
+    sent = sendfile(copy, source, NULL, 1 << 30);
+  bool copied = sent == 0 && futimens(copy, (struct timespec[]){file.st_atim, file.st_mtim}) == 0;
+  if (copy >= 0)
+    copied &= close(copy) == 0;
+  close(source);
+  return luaL_fileresult(L, copied, to);
+}
+
+/* modified(path): when a file was last written, as text; nothing if it is absent. */
+static int modified(lua_State *L) {
+  struct stat file;
+  if (stat(luaL_checkstring(L, 1), &file) != 0)
+    return 0;
+  lua_pushfstring(L, "%I.%I", (lua_Integer)file.st_mtim.tv_sec, (lua_Integer)file.st_mtim.tv_nsec);
+  return 1;
+}
+
 static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *place) {
   (void)file, (void)kind, (void)place;
   return remove(path);
@@ -111,6 +143,8 @@ SL_MODULE(keeper) {
                                        {"is_executable", is_executable},
                                        {"disk_is_full", disk_is_full},
                                        {"temporary_folder", temporary_folder},
+                                       {"copy_file", copy_file},
+                                       {"modified", modified},
                                        {"remove_folder", remove_folder},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);

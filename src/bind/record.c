@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static int check_descriptor(lua_State *L) {
   const luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
@@ -34,7 +33,8 @@ static int append(lua_State *L) {
 /* read(file, offset): some bytes from there on, none at the end; or nil and the cause. */
 static int read_from(lua_State *L) {
   char bytes[1 << 16];
-  const ssize_t count = pread(check_descriptor(L), bytes, sizeof bytes, luaL_checkinteger(L, 2));
+  const ssize_t count =
+      sl_log_read(check_descriptor(L), bytes, sizeof bytes, luaL_checkinteger(L, 2));
   if (count < 0)
     return luaL_fileresult(L, false, NULL);
   lua_pushlstring(L, bytes, (size_t)count);
@@ -47,7 +47,7 @@ static int reserve(lua_State *L) {
 }
 
 /* lock(file, byte, "own" | "share" | "free"), on one byte of a lock file: false if another process
-   is in the way. A file system that has no locks refuses nobody. */
+   is in the way; nil and the cause if it cannot be locked at all. */
 static int lock(lua_State *L) {
   static const char *const names[] = {"own", "share", "free", NULL};
   static const short types[] = {F_WRLCK, F_RDLCK, F_UNLCK};
@@ -56,7 +56,9 @@ static int lock(lua_State *L) {
                        .l_start = luaL_checkinteger(L, 2),
                        .l_len = 1};
   const bool granted = fcntl(check_descriptor(L), F_SETLK, &byte) == 0;
-  lua_pushboolean(L, granted || (errno != EAGAIN && errno != EACCES));
+  if (!granted && errno != EAGAIN && errno != EACCES)
+    return luaL_fileresult(L, false, NULL);
+  lua_pushboolean(L, granted);
   return 1;
 }
 

@@ -2,6 +2,7 @@
 #include "bind/bind.h"
 
 #include <glob.h>
+#include <omp.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -81,11 +82,31 @@ static int file_size(lua_State *L) {
   return 1;
 }
 
+/* A regular file's identity, and a text that changes whenever the file does; nothing for any other
+   path. */
+static int file_stamp(lua_State *L) {
+  struct stat file;
+  if (stat(luaL_checkstring(L, 1), &file) != 0 || !S_ISREG(file.st_mode))
+    return 0;
+  lua_pushfstring(L, "%I:%I", (lua_Integer)file.st_dev, (lua_Integer)file.st_ino);
+  lua_pushfstring(L, "%I %I %I.%I", (lua_Integer)file.st_ino, (lua_Integer)file.st_size,
+                  (lua_Integer)file.st_ctim.tv_sec, (lua_Integer)file.st_ctim.tv_nsec);
+  return 2;
+}
+
+/* The cores that this process may run on, whatever OMP_NUM_THREADS says. */
+static int cores(lua_State *L) {
+  lua_pushinteger(L, omp_get_num_procs());
+  return 1;
+}
+
 SL_MODULE(system) {
   static const luaL_Reg functions[] = {{"glob", match_paths},
                                        {"terminal_size", terminal_size},
                                        {"cell_width", cell_width},
                                        {"file_size", file_size},
+                                       {"file_stamp", file_stamp},
+                                       {"cores", cores},
                                        {"in_foreground", in_foreground},
                                        {"output_failed", output_failed},
                                        {"random_state", random_state},

@@ -6,12 +6,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* NFS needs the lock. A file system that has no locks is left to O_APPEND alone. */
-static void set_lock(int descriptor, short type) {
-  const int saved = errno;
+/* nfs(5): taking a lock on a file drops what is cached of it, and a write is sent by the time the
+   lock is released. Nothing else shows one node what another has added to a file that is open. */
+static bool lock(int descriptor, short type) {
   struct flock whole = {.l_type = type, .l_whence = SEEK_SET};
-  while (fcntl(descriptor, F_SETLKW, &whole) != 0 && errno == EINTR)
-    continue;
+  while (fcntl(descriptor, F_SETLKW, &whole) != 0)
+    if (errno != EINTR)
+      return false;
+  return true;
+}
+
+static void unlock(int descriptor) {
+  const int saved = errno;
+  lock(descriptor, F_UNLCK);
   errno = saved;
 }
 
@@ -34,11 +41,20 @@ static bool is_torn(int descriptor) {
 }
 
 bool sl_log_append(int descriptor, const char *line, size_t length, bool sync) {
-  set_lock(descriptor, F_WRLCK);
+  if (!lock(descriptor, F_WRLCK))
+    return false;
   const bool written = (!is_torn(descriptor) || write_all(descriptor, "\n", 1)) &&
                        write_all(descriptor, line, length);
-  set_lock(descriptor, F_UNLCK);
+  unlock(descriptor);
   return written && (!sync || fdatasync(descriptor) == 0);
+}
+
+ssize_t sl_log_read(int descriptor, char *bytes, size_t room, off_t offset) {
+  if (!lock(descriptor, F_RDLCK))
+    return -1;
+  const ssize_t count = pread(descriptor, bytes, room, offset);
+  unlock(descriptor);
+  return count;
 }
 
 bool sl_log_reserve(int descriptor, size_t length) {

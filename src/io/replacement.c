@@ -125,6 +125,14 @@ sl_status sl_replacement_write(sl_replacement *file, const char *bytes, size_t c
   return SL_OK;
 }
 
+const char *sl_replacement_draft(const sl_replacement *file) {
+  return file->temporary[0] ? file->temporary : NULL;
+}
+
+bool sl_replacement_is_terminal(const sl_replacement *file) {
+  return isatty(file->descriptor);
+}
+
 sl_status sl_replacement_commit(sl_replacement *file, sl_error *error) {
   if (file->temporary[0] &&
       (fsync(file->descriptor) != 0 || rename(file->temporary, file->target) != 0))

@@ -14,6 +14,11 @@ sl_replacement *sl_replacement_open(const char *path, sl_error *error);
 sl_status sl_replacement_write(sl_replacement *file, const char *bytes, size_t count,
                                sl_error *error);
 
+/* The file that holds the new content until the commit; NULL when writing directly. */
+const char *sl_replacement_draft(const sl_replacement *file);
+
+bool sl_replacement_is_terminal(const sl_replacement *file);
+
 sl_status sl_replacement_commit(sl_replacement *file, sl_error *error);
 
 #endif

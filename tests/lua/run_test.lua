@@ -25,6 +25,7 @@ t.test("the table is the design with its outputs, and the run ends with its anal
   t.near(runs.y, runs.a + 2 * runs.b ^ 2, 1e-15)
   local found = require("sobolab.base.json").decode(result.stdout).outputs[1]
   t.near(found.inputs[1].first, (1 / 12) / (1 / 12 + 16 / 45), 0.01)
+  t.contains(result.stderr, "-x a,b -y y")
   local again = result.stderr:match("again: sobolab ([^\n]*)")
   t.equal(work:shell(t.command { "--format=json" } .. " " .. again).stdout, result.stdout)
 end)
@@ -44,6 +45,9 @@ t.test("outputs are read as programs print them", function()
     { "(1.5, nan)", { "y1", "y2" }, { 1.5, 0 / 0 } },
     { "n = 9\ndone\na = 1\nlift = 2 kN\ndrag: -3e-1", { "lift", "drag" }, { 2, -0.3 } },
     { '{\n"u": 1,\n"v w": 2, "note": "x"\n}\n', { "u", "v w" }, { 1, 2 } },
+    { '{"v": 2, "log": [NaN, "\\" NaN"], "u": -Infinity}', { "u", "v" }, { 0 / 0, 2 } },
+    { '{\n"id": 36893488147419103232,\n"u": NaN\n}', { "id", "u" }, { 2 ^ 65, 0 / 0 } },
+    { '{\n"v w": 2,\n"u": NaN\n}', { "v w" }, { 2 }, named = true },
     { "a,u,v\n7,1,2\n", { "u", "v" }, { 1, 2 } },
     { "u=1\nu=2, v=3\nw 4\nbye", { "w", "u" }, { 4, 2 }, named = true },
     { "v u\n1 2", { "u", "v" }, { 2, 1 }, named = true },
@@ -106,8 +110,9 @@ t.test("crashes, hangs, rubbish and floods are kept, and retried on request", fu
   t.equal(work:table().y:missing():which():list(), { 1, 2, 3, 4, 5, 7, 8 })
   t.equal(work:read("runs.csv.runs/1/stderr.log"), "no convergence\n")
   t.between(#work:read("runs.csv.runs/5/stdout.log"), 1, 1 << 21)
+  t.contains(succeeds(work:run(12)).stderr, "7 failed")
   work:simulator(COUNTED)
-  t.contains(work:run(12).stderr, "7 failed")
+  fails(work:run(12), 2, "7 failed")
   succeeds(work:run(12, "--retry"))
   t.equal(#work:numbers("started"), 12 + 7)
   local runs = work:table()
@@ -179,6 +184,29 @@ t.test("the tolerance is judged on the design's first rows, whichever end first"
   t.equal(work:read("runs.csv"), whole:read("runs.csv"))
   t.between(#work:numbers("started"), 33, 100)
   t.contains(succeeds(workplace("echo $$"):run(20, "--tolerance=0.01")).stderr, "is not met")
+end)
+
+t.test("the tolerance is not met while an output has not varied", function()
+  local work = workplace('echo "$a" 0')
+  local said = succeeds(work:run(48, "--tolerance=0.5")).stderr
+  t.contains(said, "48 of 48 runs")
+  t.contains(said, "not met: there are no intervals for y2")
+end)
+
+t.test("an input named like a number keeps its name in the table", function()
+  local work = workplace()
+  work:write("odd.lua", "return inputs{{'inf', dist.uniform(0, 1)}, {'NA', dist.uniform(0, 1)}}")
+  succeeds(work:run(4, "--inputs=odd.lua", "--command=./sim {inf} {NA}", "-j1"))
+  t.equal(work:read("runs.csv"):match("[^\n]*"), "inf,NA,y")
+  t.equal(work:table().names, { "inf", "NA", "y" })
+  for _, names in ipairs { { "inf", "NA" }, { "inf" }, { "'inf", "y" }, { "-inf", "y" } } do
+    local given = {}
+    for position, name in ipairs(names) do
+      given[position] = { name, dist.uniform(0, 1) }
+    end
+    sample(inputs(given), 4):save(t.path("odd.csv"))
+    t.equal(data.read(t.path("odd.csv")).names, names)
+  end
 end)
 
 t.test("fn.command is a model like any other", function()

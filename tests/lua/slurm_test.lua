@@ -9,6 +9,85 @@ t.test("without Slurm, --slurm says what is missing", function()
   t.contains(result.stderr, "not on the PATH")
 end)
 
+-- These follow sbatch(1), squeue(1) and slurm.conf(5). An array stays queued until `tasks` is run.
+local SBATCH = [[#!/bin/sh
+for word; do
+  case $word in
+    --array=*) count=${word#*-*-*-} ;;
+    --clusters=*) cluster=${word#*=} ;;
+  esac
+done
+test "$(wc -c <"$word")" -le 4096 || { echo 'sbatch: error: the script is too long' >&2; exit 1; }
+test "$count" -le "${MOST:-1000}" || { echo "sbatch: error: $REFUSAL" >&2; exit 1; }
+echo "$count" >>submitted
+echo "$cluster" >queued
+echo "for i in \$(seq $count); do SLURM_ARRAY_TASK_ID=\$i sh '$word'; done; rm queued" >tasks
+echo "77${cluster:+;$cluster}"
+]]
+local SQUEUE = [[#!/bin/sh
+cluster=$SLURM_CLUSTERS
+for word; do
+  case $word in --clusters=*) cluster=${word#*=} ;; esac
+done
+test -z "$cluster" || echo "CLUSTER: $cluster"
+test -n "$SQUEUE_STATES$SQUEUE_PARTITION$SQUEUE_USERS$SQUEUE_ACCOUNT$SQUEUE_QOS" ||
+  test ! -e queued || test "$(cat queued)" != "$cluster" || echo 77
+]]
+
+local function with_mocks(body)
+  local work = workplace(body)
+  work:write("sbatch", SBATCH)
+  work:write("squeue", SQUEUE)
+  work:shell("chmod +x sbatch squeue")
+  local function submit(settings, n, ...)
+    local line = work:line(n, "--slurm", "--detach", ...)
+    return work:shell(('%s PATH="$PWD:$PATH" %s'):format(settings, line))
+  end
+  return work, submit
+end
+
+t.test("a live array is found on its cluster, whatever squeue is set to show", function()
+  local work, submit = with_mocks()
+  t.contains(submit("", 4, "--sbatch=--clusters=far").stderr, "scancel --clusters=far 77")
+  t.contains(submit("", 4).stderr, "job 77 is still at work")
+  t.equal(work:numbers("submitted"), { 4 })
+  work, submit = with_mocks()
+  for _, setting in ipairs { "", "SQUEUE_STATES=R", "SQUEUE_QOS=long", "SLURM_CLUSTERS=far" } do
+    t.contains(submit(setting, 4).stderr, "scancel 77")
+  end
+  t.equal(work:numbers("submitted"), { 4 })
+end)
+
+t.test("a task of 25,000 rows starts, from a short script", function()
+  local work, submit = with_mocks("echo $run >>../../started; kill $PPID")
+  t.equal(submit("", 25000, "--tasks=1").status, 0)
+  t.contains(work:shell("sh tasks").stderr, "0 of 25,000 runs")
+  t.equal(work:numbers("started"), { 1 })
+end)
+
+t.test("an array that is too large for Slurm is made smaller, and does every run", function()
+  for _, refusal in ipairs {
+    "Batch job submission failed: Invalid job array specification",
+    "AssocMaxSubmitJobLimit",
+  } do
+    local work, submit = with_mocks()
+    t.contains(submit("MOST=3 REFUSAL=" .. t.quote(refusal), 12).stderr, "3 tasks, of up to 4 runs")
+    work:shell("sh tasks")
+    t.contains(submit("", 12).stderr, "12 of 12 runs (12 from before)")
+  end
+  local _, submit = with_mocks()
+  t.contains(submit("MOST=3 REFUSAL='invalid partition'", 12).stderr, "refused the job")
+end)
+
+t.test("tasks do not add the runs of a program that changed while they were queued", function()
+  local work, submit = with_mocks()
+  t.equal(work:run(2).status, 0)
+  t.equal(submit("", 4).status, 0)
+  work:simulator("echo 7")
+  t.contains(work:shell("sh tasks").stderr, "./sim changed")
+  t.contains(submit("", 4, "--if-changed=keep").stderr, "Submitted 2 runs")
+end)
+
 if not os.getenv("SOBOLAB_TEST_SLURM") then
   return
 end
@@ -30,8 +109,8 @@ t.test("an array is submitted, left, cancelled, joined and retried", function()
     run refused --sbatch=--partition=absent
     touch hold
     run first --detach --tasks 4
-    until_true 'test "$(wc -l <runs.csv.runs/record.jsonl)" = 5 && test -s held'
-    run second --detach
+    until_true 'test "$(grep -c seconds runs.csv.runs/record.jsonl)" = 4 && test -s held'
+    SQUEUE_STATES=CD SQUEUE_USERS=nobody run second --detach
     scancel "$(sed -n 's/.*scancel //p' first)"
     until_true 'test -z "$(squeue --noheader)"'
     rm hold
@@ -47,6 +126,7 @@ t.test("an array is submitted, left, cancelled, joined and retried", function()
   t.contains(work:read("second"), "is still at work")
   assert(not work:read("second"):find("Submitted"))
   t.contains(work:read("third"), "Submitted 8 runs")
+  t.contains(work:read("third"), "it has 4 tasks")
   t.contains(work:read("third"), "run 2 exited with status 1: broken")
   t.contains(work:read("fourth"), "Submitted 1 run ")
   t.equal(work:numbers("ended"), { 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12 })

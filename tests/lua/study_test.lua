@@ -179,6 +179,40 @@ t.test("a changed object on an axis, or a changed file, is run again", function(
   t.equal(value(dist.normal(10, 1)), { 15, 1 })
 end)
 
+t.test("cases run again when a file that they read in any way changes, comes or goes", function()
+  local work = require "support.workplace"()
+  work:write(
+    "study.lua",
+    [[
+    print(study{file = "record.jsonl", run = function()
+      io.stdout:write("ran ")
+      os.execute("echo 1 >made.txt")
+      io.open("made.txt"):close()
+      os.remove("made.txt")
+      local given, optional = data.inputs "inputs.txt", io.open "optional.txt"
+      local found, more = pcall(require, "more")
+      local f = fn.command{inputs = given, command = "./sim {a} {b}", read = "out.txt"}
+      local extra = (optional and optional:read "n" or 0) + (found and more or 0)
+      return f(given.dists[1]:mean(), 0) + extra
+    end}.value[1])]]
+  )
+  work:simulator("answer >out.txt")
+  for _, step in ipairs {
+    { "true", 0.5 },
+    { "echo 'a 0 4\nb 0 1' >inputs.txt", 2 },
+    { "touch optional.txt", 2 },
+    { "echo 10 >optional.txt", 12 },
+    { "echo 'return 100' >more.lua", 112 },
+    { "rm optional.txt", 102 },
+    { "sed -i 's/^answer >/echo 3 >/' sim", 103 },
+  } do
+    work:shell(step[1])
+    for _, said in ipairs { "ran %.1f\n", "%.1f\n" } do
+      t.equal(work:shell(t.command { "study.lua" }).stdout, said:format(step[2]), step[1])
+    end
+  end
+end)
+
 t.test("an unchanged script reuses its cases, whatever its other globals hold", function()
   local code = [[
     started, f = os.getenv("STARTED"), fn.ishigami()

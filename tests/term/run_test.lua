@@ -41,3 +41,27 @@ t.test("progress shows, and Ctrl-C leaves the finished runs in the table", funct
   term:expect("The same command goes on")
   t.equal(#work:table(), 23)
 end)
+
+t.test("on a terminal that curses does not know, --live does the runs without a screen", function()
+  local work = workplace()
+  local term <close> = terminal.start {
+    folder = work.folder,
+    env = { TERM = "no-such-terminal" },
+    table.unpack(work:words(4, "--live", "--no-analysis")),
+  }
+  t.equal(term:finish(), 0)
+  t.equal(work:table().y:count(), 4)
+end)
+
+t.test(
+  "CSV on a terminal has its control characters spelt out, and in a file keeps them",
+  function()
+    local work = workplace()
+    work:write("odd.lua", [[return inputs{{"a\27[31m", dist.choice{"b\27[2J", "c"}}}]])
+    local words = { "sample", "--inputs=odd.lua", "-n=2", "--format=csv" }
+    local term <close> = terminal.start { folder = work.folder, table.unpack(words) }
+    t.equal(term:finish(), 0)
+    t.contains(term:expect("x1b[31m"), "b\\x1b[2J")
+    t.contains(work:shell(t.command(words)).stdout, "b\27[2J")
+  end
+)

@@ -46,6 +46,12 @@ arguments.script = {
   { "-i", "stay at the prompt afterwards" },
 }
 
+---@param option Option
+---@return string key of its value
+function arguments.key(option)
+  return (option[1]:gsub("^%-+", ""):gsub("%-", "_"))
+end
+
 local function convert(option, flag, word)
   local checker = option.number or option.check
   if not checker then
@@ -79,6 +85,9 @@ function arguments.parse(words, options, stop_at_operand)
       operands[#operands + 1] = word
     else
       local flag, value = word:match("^([^=]+)=(.*)$")
+      if not flag then
+        flag, value = word:match("^(%-%a)(%d+)$") -- as in -j4
+      end
       flag = flag or word
       local option = by_flag[flag]
         or failure.usage("unknown option %s%s", flag, check.hint(flag, flags))
@@ -89,7 +98,7 @@ function arguments.parse(words, options, stop_at_operand)
       elseif value and not option.value then
         failure.usage("%s takes no value", flag)
       end
-      local key = option[1]:gsub("^%-+", ""):gsub("%-", "_")
+      local key = arguments.key(option)
       value = not option.value or convert(option, flag, value)
       values[key] = option.many and (values[key] or {}) or value
       if option.many then

@@ -3,6 +3,8 @@ local bind = require "sobolab.bind.files"
 local check = require "sobolab.base.check"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
+local overwrite = require "sobolab.base.overwrite"
+local text = require "sobolab.base.text"
 
 local files = {}
 
@@ -10,17 +12,23 @@ files.path = check.that(function(value)
   return type(value) == "string" and value ~= "" and not value:find("\0", 1, true)
 end, "the name of a file")
 
----Keeps the old file's permissions and follows links. "-" is standard output.
+---Keeps the old file's permissions and follows links. "-" is standard output. A terminal gets
+---control characters spelt out. A path that a command was given follows `overwrite`'s rule.
 ---@param path string
 ---@param content string|fun(write: fun(piece: string)) the bytes, or a function that writes them
 function files.write(path, content)
   local file <close> = bind.open(files.path(path, "the path"))
+  local on_terminal = bind.is_terminal(file)
+  local function write(piece)
+    bind.write(file, on_terminal and piece:gsub("[^\t\n]+", text.safe) or piece)
+  end
   if type(content) == "string" then
-    bind.write(file, content)
+    write(content)
   else
-    content(function(piece)
-      bind.write(file, piece)
-    end)
+    content(write)
+  end
+  if bind.draft(file) then
+    overwrite.make_way(path, bind.draft(file))
   end
   bind.commit(file)
 end

@@ -2,5 +2,6 @@
 return {
   seed = 1,
   format = "table",
+  threads = nil, ---@type integer?
   shard = nil, ---@type {part: integer, parts: integer}?
 }

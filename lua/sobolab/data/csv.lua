@@ -7,13 +7,24 @@ local csv = {}
 
 local CELLS_A_PIECE = 50000
 
+---@param path string
+---@return string separator a tab for a .tsv file, and otherwise a comma
+function csv.separator(path)
+  return path:lower():find("%.tsv$") and "\t" or ","
+end
+
+---A name such as inf or NA stays bare, for other programs to find, provided that another name shows
+---the line to be a header.
 ---@param names string[]
 ---@param separator? string a comma by default
 ---@return string line with its end
 function csv.header(names, separator)
-  local fields = {}
+  local fields, has_word = {}, false
+  for _, name in ipairs(names) do
+    has_word = has_word or bind.field(name) == bind.field(name, true)
+  end
   for position, name in ipairs(names) do
-    fields[position] = bind.field(name)
+    fields[position] = bind.field(name, has_word and name:find("^%a"))
   end
   return table.concat(fields, separator or ",") .. "\n"
 end

@@ -13,6 +13,7 @@ local HEADER_START = '{"record": "'
 
 ---@class Record
 ---@field name string for messages
+---@field about? string
 local Record = { __name = "record" }
 Record.__index = Record
 
@@ -51,6 +52,7 @@ local function start(self)
   end
   local header = parse(first_line)
   if header then
+    self.about = self.adopt and tostring(header.about) or self.about
     check_header(self, header)
   else
     header = { record = self.kind, format = FORMAT, about = self.about }
@@ -58,11 +60,26 @@ local function start(self)
   end
 end
 
+---Locks one byte of a file, or frees it. Without locks no record is safe, so that is an error.
+---@param file file*
+---@param name string for messages
+---@param byte integer
+---@param how "own"|"share"|"free"
+---@return boolean granted false if another process is in the way
+function record.lock(file, name, byte, how)
+  local granted, problem = bind.lock(file, byte, how)
+  if granted == nil then
+    failure.raise("cannot lock %s: %s; a record needs a file system with locks", name, problem)
+  end
+  return granted
+end
+
 ---Opens or makes a record. Any other file is refused, and left as it is.
 ---@param path? string nil for a temporary one
 ---@param kind string such as "study"
----@param options? {about?: string, sync?: boolean, explain?: fun(about: string): string} `about`
----identifies the work, and must match the record's, or else `explain` says what work that is;
+---@param options? {about?: string, adopt?: boolean, sync?: boolean,
+---explain?: fun(about: string): string} `about` identifies the work, and must match the record's,
+---or else `explain` says what work that is; with `adopt`, the record's first header replaces it;
 ---`sync` makes each entry wait for the disk
 ---@return Record
 function record.open(path, kind, options)
@@ -78,6 +95,7 @@ function record.open(path, kind, options)
     name = path or "the temporary record",
     kind = kind,
     about = options.about,
+    adopt = options.adopt,
     sync = options.sync,
     explain = options.explain,
     offset = 0,
@@ -86,6 +104,7 @@ function record.open(path, kind, options)
   if not bind.prepare(file) then
     failure.raise("%s is not a regular file, so it cannot hold a record", self.name)
   end
+  record.lock(file, self.name, 0, "share") -- to explain a lack of locks; the first read frees it
   start(self)
   return self
 end

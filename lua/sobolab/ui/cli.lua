@@ -7,6 +7,7 @@ local folder = require "sobolab.base.folder"
 local job = require "sobolab.base.job"
 local maps = require "sobolab.base.maps"
 local output = require "sobolab.base.output"
+local overwrite = require "sobolab.base.overwrite"
 local public = require("sobolab.base.environment").public
 local seed = require "sobolab.base.seed"
 local settings = require "sobolab.base.settings"
@@ -137,12 +138,13 @@ local function dispatch(words)
     print_help(name)
     return 0
   end
-  for _, key in ipairs { "seed", "format", "shard" } do
+  for _, key in ipairs { "seed", "format", "shard", "threads" } do
     settings[key] = options[key] or settings[key]
   end
   math.randomseed(settings.seed)
   job.threads(options.threads)
   if command then
+    overwrite.protect_named(command.options, options, operands)
     return command.run(options, operands)
   elseif not options.i and (options.e or operands[1]) then
     return run_script(options, operands)

@@ -7,6 +7,7 @@ local failure = require "sobolab.base.failure"
 local figure = require "sobolab.figure.figure"
 local json = require "sobolab.base.json"
 local maps = require "sobolab.base.maps"
+local overwrite = require "sobolab.base.overwrite"
 local settings = require "sobolab.base.settings"
 local study = require "sobolab.ui.study"
 local tables = require "sobolab.data.table"
@@ -171,13 +172,17 @@ function experiment.print_data(list, format)
 end
 
 local function save(self, drawing)
-  drawing:with({ title = self.title }):save(self.stem .. ".svg")
-  experiment.claims({ self }):save(self.stem .. "-claims.csv")
+  local function path(ending)
+    overwrite.protect(self.stem .. ending)
+    return self.stem .. ending
+  end
+  drawing:with({ title = self.title }):save(path ".svg")
+  experiment.claims({ self }):save(path "-claims.csv")
   if self.runs then
-    self.runs:save(self.stem .. ".csv")
+    self.runs:save(path ".csv")
   end
   if self.summary then
-    self.summary:save(self.stem .. "-summary.csv")
+    self.summary:save(path "-summary.csv")
   end
 end
 

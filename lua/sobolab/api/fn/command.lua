@@ -25,10 +25,11 @@ end
 ---
 ---`jobs` run at a time (one a core), each for at most `timeout` seconds (no limit). With a
 ---`folder`, runs are recorded there and never repeated, unless they failed and `retry` is true
----(false). `title` is for headings.
+---(false). Once the program or a file that it is given has changed, using those runs is an error,
+---unless `if_changed` is "keep", or "restart", which sets them aside. `title` is for headings.
 ---@param options {inputs: Inputs, command: string|string[], template?: string|string[],
 ---read?: string, outputs?: string|string[], jobs?: integer, timeout?: number, folder?: string,
----retry?: boolean, title?: string}
+---retry?: boolean, if_changed?: string, title?: string}
 ---@return Model
 ---@usage local given = inputs{{"r", dist.uniform(1, 2)}}
 ---@usage fn.command{inputs = given, command = "awk 'BEGIN { print {r}^2 }'"}:sample(5)

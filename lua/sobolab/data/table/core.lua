@@ -147,7 +147,7 @@ end
 ---@usage fn.ishigami():sample(5):save("runs.csv")
 function Table:save(path)
   tables.check(self, "save: self")
-  local separator = files.path(path, "save: the path"):lower():find("%.tsv$") and "\t" or ","
+  local separator = csv.separator(files.path(path, "save: the path"))
   files.write(path, function(write)
     write(csv.header(self.names, separator))
     csv.rows(self.columns, write, separator)

@@ -7,6 +7,9 @@ local job = require "sobolab.base.job"
 local keeper = require "sobolab.bind.keeper"
 local lists = require "sobolab.base.lists"
 local model = require "sobolab.models.model"
+local settings = require "sobolab.base.settings"
+local sources = require "sobolab.run.study.sources"
+local system = require "sobolab.bind.system"
 local tables = require "sobolab.data.table"
 local text = require "sobolab.base.text"
 
@@ -24,11 +27,13 @@ Batch.__index = Batch
 
 local LOOK = 0.1 -- seconds between looks at the record
 local WORTH_SYNCING = 0.1 -- seconds; a quicker run is cheaper to repeat after a power cut
-local ENTRY_BYTES, VALUE_BYTES = 256, 40
+local ENTRY_BYTES, VALUE_BYTES = 288, 40
+local MOST_JOBS = 1024
 
----@param fields table those of a Batch
+---@param fields table those of a Batch; `jobs` is by default --threads, or else one a core
 ---@return Batch
 function batch.new(fields)
+  fields.jobs = fields.jobs or settings.threads or math.min(system.cores(), MOST_JOBS)
   return setmetatable(fields, Batch)
 end
 
@@ -70,7 +75,7 @@ local function run_one(self, run)
   ledger.record:reserve(self.jobs * (ENTRY_BYTES + VALUE_BYTES * values))
   local outcome = self.program:run(run, model.row(self.rows.columns, self:row(run)), folder)
   if outcome then
-    ledger.record:append(outcome, outcome.seconds > WORTH_SYNCING)
+    ledger.versions:append(outcome, outcome.seconds > WORTH_SYNCING)
   end
   if outcome and outcome.names then
     local remove = self.clean and keeper.remove_folder or os.remove -- which spares one with files
@@ -81,6 +86,7 @@ end
 local function keep(self, crew, member, runs)
   local ledger = self.ledger
   keeper.begin()
+  sources.stop_watching()
   ledger.on_outcome = nil
   while not keeper.dismissed() do
     local run = runs[crews.claim(crew, member)]
@@ -175,7 +181,7 @@ function Batch:table(runs)
   return tables.new(
     lists.concat(self.rows.names, names),
     lists.concat(self.rows:take(rows).columns, values),
-    { inputs = self.program.inputs, y = names[1] and names }
+    { inputs = self.program.inputs, x = self.rows.names, y = names[1] and names }
   )
 end
 

@@ -18,6 +18,7 @@ local campaign = {}
 ---@field reused integer how many had one at the start
 ---@field tolerance? number
 ---@field width? number of the widest interval, when the runs were last judged
+---@field unanalysed? string[] the outputs that had no intervals then
 ---@field seed integer of the analyses
 ---@field execute fun(runs: integer[]) returns once these have outcomes
 ---@field say fun(line: string)
@@ -60,7 +61,7 @@ end
 ---@param program Program
 ---@param ledger Ledger
 ---@param design Design
----@param options {n: integer, jobs: integer, seed: integer, clean?: boolean, retry?: boolean,
+---@param options {n: integer, jobs?: integer, seed: integer, clean?: boolean, retry?: boolean,
 ---tolerance?: number, shard?: table, only?: table<integer, true>}
 ---@return Campaign
 function campaign.new(program, ledger, design, options)
@@ -110,15 +111,20 @@ function Campaign:prefix(count)
   return not self.batch:unfinished(runs)[1] and self.batch:table(runs) or nil
 end
 
--- Infinite where the runs so far cannot be analysed.
+-- Infinite unless every output can be analysed: one that has not varied yet may do so later.
 local function widest_interval(self, runs)
+  local names = self.ledger.names or {}
   local known, found = pcall(analyze, runs, { seed = self.seed })
   job.raise_interrupt()
-  local widest = known and self.ledger.names and 0 or math.huge
-  for _, result in ipairs(widest > 0 and {} or #self.ledger.names > 1 and found or { found }) do
-    widest = math.max(widest, result_type.widest_interval(result, "first", "total"))
+  local widest, analysed = 0, {}
+  for _, result in ipairs(not known and {} or #names > 1 and found or { found }) do
+    local width = result_type.widest_interval(result, "first", "total")
+    widest, analysed[result.output] = math.max(widest, width), true
   end
-  return widest
+  self.unanalysed = lists.filter(names, function(name)
+    return not analysed[name]
+  end)
+  return (self.unanalysed[1] or not names[1]) and math.huge or widest
 end
 
 -- 32, 48, 64, 96, ... in whole blocks. They do not depend on the jobs, so neither does the table.
@@ -191,6 +197,7 @@ function Campaign:save(path)
   self.ledger:refresh()
   self.finished = #self.runs - #self.batch:unfinished(self.runs)
   self.failures = #self.batch:failed(self.runs)
+  self.ledger:refuse_mixture()
   local runs = self.batch:table(self.all)
   return self.ledger.names and runs:save(path) or runs
 end

@@ -1,16 +1,16 @@
--- The folder of some runs: their record, the locks that keep two processes off one run, and a
--- folder for each. The record's entries are outcomes, {again = RUN}, which cancels a failure, and
--- {size = N}, a size that the design has had.
+-- The folder of some runs: their record, and the locks that keep two processes off one run. The
+-- record's entries are outcomes; {again = RUN}, which cancels a failure; {size = N}, a size that
+-- the design has had; and those of versions.lua and table_file.lua.
 local bind = require "sobolab.bind.record"
 local digest = require "sobolab.bind.digest"
-local directory = require "sobolab.bind.directory"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local json = require "sobolab.base.json"
 local keeper = require "sobolab.bind.keeper"
+local layout = require "sobolab.run.simulator.layout"
 local record = require "sobolab.run.record"
-local shell_words = require "sobolab.base.shell_words"
 local text = require "sobolab.base.text"
+local versions = require "sobolab.run.simulator.versions"
 
 local ledger = {}
 
@@ -20,23 +20,21 @@ local ledger = {}
 ---@field outcomes table<integer, RunOutcome> by run
 ---@field names? string[] the outputs that most runs gave
 ---@field sizes integer[] increasing
+---@field versions Versions
+---@field tables table<string, true> the digests of those that were written from it
+---@field options LedgerOptions
+---@field earlier? string where the runs that it held on opening were set aside
 local Ledger = {}
 Ledger.__index = Ledger
 
 local TURN, IN_USE = 0, 1 << 60 -- bytes of the lock file; each run has one between them
 
----Where Slurm's scripts and logs go. It exists once runs have been submitted.
----@param folder string
----@return string path
-function ledger.slurm_folder(folder)
-  return folder .. "/slurm"
-end
-
----@param folder string
----@return string path
-function ledger.record_path(folder)
-  return folder .. "/record.jsonl"
-end
+---@class LedgerOptions
+---@field if_changed? "keep"|"restart" what becomes of the runs of another version of the program
+---@field retry? boolean
+---@field on_node? boolean
+---@field spell fun(answer: string): string how the user gives `if_changed`
+---@field ask fun(format: string, ...) raises a question
 
 ---@param value any for json.encode
 ---@return string
@@ -44,7 +42,7 @@ function ledger.digest(value)
   return ("%016x"):format(digest.add(0, type(value) == "string" and value or json.encode(value)))
 end
 
--- What decides a run's outputs. The program's own bytes are left out, so that it can be mended.
+-- What decides a run's outputs, but for the program's files, which have versions.
 local function identity(program, design)
   local templates = {}
   for position, template in ipairs(program.templates) do
@@ -62,71 +60,137 @@ local function identity(program, design)
   return table.concat(parts, " ")
 end
 
-local function explainer(about, folder)
-  return function(recorded)
-    local differing = {}
-    for part, name in about:gmatch("((%a+)=%S*)") do
-      local same = (" " .. recorded .. " "):find(" " .. part .. " ", 1, true)
-      differing[#differing + 1] = not same and name or nil
-    end
-    return ("runs that differ in their %s; choose another name, or discard them: rm -r %s"):format(
-      text.join(differing),
-      shell_words.join { folder }
-    )
+local function explain(self, about, recorded)
+  local differing = {}
+  for part, name in about:gmatch("((%a+)=%S*)") do
+    local same = (" " .. recorded .. " "):find(" " .. part .. " ", 1, true)
+    differing[#differing + 1] = not same and name or nil
   end
+  return ("runs that differ in their %s; choose another name, or set them aside with %s"):format(
+    text.join(differing),
+    self.options.spell "restart"
+  )
 end
 
--- While a command is being got right, its failures must not block the next attempt.
-local function discard_if_fruitless(folder, about)
-  local path, recorded, fruitful = ledger.record_path(folder), nil, false
-  local opened, own = pcall(record.open, path, "run", {
-    about = about,
-    explain = function(other)
-      recorded = other
-    end,
-  })
-  local old <close> = opened and own or recorded and record.open(path, "run", { about = recorded })
-  if recorded and not keeper.real_path(ledger.slurm_folder(folder)) then
-    old:read(function(entry)
-      fruitful = fruitful or entry.names ~= nil
-    end, true)
-    if not fruitful then
-      os.remove(path)
-    end
-  end
+local function lock(self, byte, how)
+  return record.lock(self.locks, self.folder, byte, how)
 end
 
 local function await_lock(self, byte, how)
-  while not bind.lock(self.locks, byte, how) do
+  while not lock(self, byte, how) do
     job.raise_interrupt()
     job.wait(0.02)
   end
+end
+
+local function read_record(self, program, about)
+  self.record = record.open(layout.record_path(self.folder), "run", {
+    about = about,
+    adopt = true,
+    explain = function(recorded)
+      return explain(self, self.record.about, recorded)
+    end,
+  })
+  self.outcomes, self.sizes, self.votes, self.tables = {}, {}, {}, {}
+  self.names, self.signature = nil, nil
+  self.versions = versions.new(self.record, program.watched)
+  self:refresh(true)
+  self.versions:look(self.options.on_node)
+end
+
+-- While a command is being got right, its failures must not block the next attempt.
+local function should_restart(self, about)
+  local is_other_work = self.record.about ~= about
+  if self.options.if_changed == "restart" then
+    return is_other_work or self.versions:changed()[1] ~= nil
+  end
+  return is_other_work and not self.names and not keeper.real_path(layout.slurm_folder(self.folder))
+end
+
+local function count_failures(self)
+  local count, failures = 0, 0
+  for run in pairs(self.outcomes) do
+    count, failures = count + 1, failures + (self:failure(run) and 1 or 0)
+  end
+  return failures, count
+end
+
+local function take_up(self, program, about)
+  local alone, answer = lock(self, IN_USE, "own"), self.options.if_changed
+  if not alone then
+    await_lock(self, IN_USE, "share")
+  end
+  read_record(self, program, about)
+  local restart = should_restart(self, about)
+  if restart and alone then
+    self.record:close()
+    self.earlier = layout.set_aside(self.folder)
+    read_record(self, program, about)
+  elseif restart and answer == "restart" then
+    failure.raise("%s is in use; stop the other runs before starting anew", self.folder)
+  elseif self.record.about ~= about then
+    failure.raise(
+      "%s is the record of %s",
+      self.record.name,
+      explain(self, about, self.record.about)
+    )
+  end
+  await_lock(self, IN_USE, "share")
+  self.versions.lenient = answer == "keep"
+  if answer == "keep" or self.options.retry and count_failures(self) > 0 then
+    self.versions:declare()
+    self.versions:keep()
+    self:refresh()
+  end
+  self:refuse_mixture()
+  self.versions:declare()
+  self:refresh()
 end
 
 ---Opens or makes the folder. One that holds the results of other work is refused.
 ---@param folder string
 ---@param program Program
 ---@param design? Design
+---@param options LedgerOptions
 ---@return Ledger
-function ledger.open(folder, program, design)
-  local made, problem = directory.make(folder)
-  if not made then
-    failure.raise("cannot make the folder %s", problem)
-  end
-  local self = setmetatable({ folder = folder, outcomes = {}, sizes = {}, votes = {} }, Ledger)
-  self.locks, problem = io.open(folder .. "/locks", "a+b")
-  if not (self.locks and bind.prepare(self.locks)) then
+function ledger.open(folder, program, design, options)
+  layout.make(folder)
+  layout.refuse_foreign(folder)
+  local locks, problem = io.open(folder .. "/locks", "a+b")
+  if not (locks and bind.prepare(locks)) then
     failure.raise("cannot open %s", problem or folder .. "/locks")
   end
-  local about = identity(program, design or {})
-  if bind.lock(self.locks, IN_USE, "own") then
-    discard_if_fruitless(folder, about)
+  local self = setmetatable({ folder = folder, locks = locks, options = options }, Ledger)
+  local opened, caught = pcall(take_up, self, program, identity(program, design or {}))
+  if not opened then
+    self:__close() -- or its locks would last until the next collection
+    error(caught, 0)
   end
-  await_lock(self, IN_USE, "share")
-  local options = { about = about, explain = explainer(about, folder) }
-  self.record = record.open(ledger.record_path(folder), "run", options)
-  self:refresh(true)
   return self
+end
+
+---Asks what to do if some of the outputs came from another version of the program.
+function Ledger:refuse_mixture()
+  local changed = self.versions:changed()
+  if not changed[1] or self.versions.lenient then
+    return
+  end
+  local failures, count = count_failures(self)
+  local spell, held = self.options.spell, text.count(count, "run")
+  local answers = {
+    { "  " .. spell "keep", "keeps those runs, if the change does not alter their results" },
+    { "  " .. spell "restart", "sets them aside, and starts anew" },
+  }
+  if failures > 0 then
+    held = ("%s, %s failed"):format(held, text.count(failures))
+  end
+  self.options.ask(
+    "%s changed since the runs in %s began (%s). Go on with one of:\n%s",
+    text.join(changed, 6),
+    self.folder,
+    held,
+    table.concat(text.align(answers, { true, true }), "\n")
+  )
 end
 
 local function signature(names)
@@ -155,7 +219,10 @@ function Ledger:failure(run)
 end
 
 local function note(self, entry)
-  if entry.again then
+  self.versions:note(entry)
+  if entry.table then
+    self.tables[entry.table] = true
+  elseif entry.again then
     self.outcomes[entry.again] = not self:failure(entry.again) and self.outcomes[entry.again] or nil
   elseif entry.size then
     self.sizes[#self.sizes + 1] = entry.size > (self.sizes[#self.sizes] or 0) and entry.size or nil
@@ -193,12 +260,12 @@ end
 ---@param run integer
 ---@return boolean taken false if another has it
 function Ledger:claim(run)
-  return bind.lock(self.locks, run, "own")
+  return lock(self, run, "own")
 end
 
 ---@param run integer
 function Ledger:release(run)
-  bind.lock(self.locks, run, "free")
+  lock(self, run, "free")
 end
 
 ---Waits until no other process has the turn, and keeps it until the result is closed.
@@ -219,7 +286,9 @@ function Ledger:folder_of(run)
 end
 
 function Ledger:__close()
-  self.record:close()
+  if self.record then
+    self.record:close()
+  end
   self.locks:close()
 end
 

@@ -48,18 +48,27 @@ local function as_table(given, columns)
   return tables.new(given.names, named, { inputs = given })
 end
 
+local function spell(answer)
+  return ("if_changed = %q"):format(answer)
+end
+
 -- With `tolerant`, a failure is an error only if no run succeeds.
 local function run_rows(self, rows, tolerant)
   local options, stage <close> = self.options, job.stage("running " .. self.title)
   local scratch <close> = not options.folder and scratch_folder()
-  local ledger <close> = ledgers.open(options.folder or scratch.path, self.program)
+  local ledger <close> = ledgers.open(options.folder or scratch.path, self.program, nil, {
+    if_changed = options.if_changed,
+    retry = options.retry,
+    spell = spell,
+    ask = failure.raise,
+  })
   local runs, row_of = number_runs(rows)
   local batch = batches.new {
     program = self.program,
     ledger = ledger,
     rows = rows,
     row_of = row_of,
-    jobs = options.jobs or job.threads(),
+    jobs = options.jobs,
   }
   if options.retry then
     ledger:retry(runs)
@@ -73,6 +82,7 @@ local function run_rows(self, rows, tolerant)
     return tolerant and batch:table(runs) or nil
   end)
   batch:finish(runs)
+  ledger:refuse_mixture()
   local failed = batch:failed(runs)
   if failed[1] and (not tolerant or #failed == #runs) then
     local outcome = ledger.outcomes[failed[1]]

@@ -7,6 +7,7 @@ local reader = require "sobolab.bind.reader"
 local outputs = {}
 
 local MOST_OUTPUTS = 10000
+local MISSING = "\0not finite"
 local NOT_FINITE = { nan = true, na = true, inf = true, infinity = true }
 
 -- Any number that is not finite becomes NaN.
@@ -65,11 +66,39 @@ local function assignments(line)
   return found
 end
 
+-- Python writes NaN and Infinity, and integers of any length, all of which Jansson refuses.
+local function strict_word(word)
+  local value = number(word)
+  if value and value ~= value then
+    return json.encode(MISSING)
+  end
+  return #word > 18 and word:find("^%-?%d+$") and word .. ".0" or word
+end
+
+local function strict_json(written)
+  local quoted = false
+  return (
+    written:gsub('([^"\\]*)(\\?.?)', function(stretch, mark)
+      stretch = quoted and stretch or stretch:gsub("[%w.+-]+", strict_word)
+      quoted = quoted ~= (mark == '"')
+      return stretch .. mark
+    end)
+  )
+end
+
 local function as_json(written)
-  local valid, object = pcall(json.decode, written:find("^%s*{") and written or "")
+  if not written:find("^%s*{") then
+    return nil
+  end
+  local valid, object = pcall(json.decode, written)
+  if not valid then
+    valid, object = pcall(json.decode, strict_json(written))
+  end
   local found = {}
   for name, value in pairs(valid and object or {}) do
-    found[#found + 1] = math.type(value) and { name, value } or nil
+    if math.type(value) or value == MISSING then
+      table.insert(found, { name, value == MISSING and 0 / 0 or value })
+    end
   end
   table.sort(found, function(a, b)
     return a[1] < b[1]

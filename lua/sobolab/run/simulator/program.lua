@@ -1,15 +1,18 @@
 -- A user's program: its command and templates with their placeholders, and one run of it.
 local check = require "sobolab.base.check"
-local directory = require "sobolab.bind.directory"
 local failure = require "sobolab.base.failure"
 local files = require "sobolab.base.files"
 local job = require "sobolab.base.job"
 local keeper = require "sobolab.bind.keeper"
+local layout = require "sobolab.run.simulator.layout"
 local lists = require "sobolab.base.lists"
 local outputs = require "sobolab.run.simulator.outputs"
+local overwrite = require "sobolab.base.overwrite"
+local placement = require "sobolab.run.simulator.placement"
 local shell_words = require "sobolab.base.shell_words"
 local system = require "sobolab.bind.system"
 local text = require "sobolab.base.text"
+local watch = require "sobolab.run.simulator.watch"
 
 local program = {}
 
@@ -20,6 +23,9 @@ local program = {}
 ---@field read? string the file that holds the outputs
 ---@field outputs? string[]
 ---@field timeout? number
+---@field here string the folder that the user started in
+---@field placed Placement
+---@field watched WatchedFile[]
 ---@field unused string[] the inputs that no placeholder names
 local Program = {}
 Program.__index = Program
@@ -54,6 +60,7 @@ program.options = {
     return type(value) == "string" and value ~= "" and utf8.len(value)
   end, "a name")),
   timeout = check.positive,
+  if_changed = check.choice { "keep", "restart" },
 }
 
 local function must(done, problem)
@@ -71,43 +78,6 @@ local function load_templates(paths)
     templates[position], seen[name] = { name = name, path = path, content = content }, true
   end
   return templates
-end
-
-local function find_executable(name, here)
-  local places = name:find("/") and ":" or (os.getenv("PATH") or "/usr/bin:/bin") .. ":"
-  for place in places:gmatch("([^:]*):") do
-    local path = place == "" and name or place .. "/" .. name
-    if system.file_size(path) and keeper.is_executable(path) then
-      return path:find("^/") and path or here .. "/" .. path
-    end
-  end
-  local advice = system.file_size(name)
-    and (keeper.is_executable(name) and "write ./" .. name or "it is not executable")
-  failure.raise("cannot run %s: %s", name, advice or "there is no such program")
-end
-
--- A run starts in its own folder, so the names of files beside the user become absolute. The
--- templates and the file of outputs are the run's own.
-local function place_files(self)
-  local own, placed = { [self.read and self.read:gsub("^%./", "") or false] = true }, {}
-  for _, template in ipairs(self.templates) do
-    own[template.path:gsub("^%./", "")], own[template.name] = template.name, true
-  end
-  for position, word in ipairs(self.words) do
-    local flag, path = word:match("^(%-[%w_-]+=)(.*)$")
-    path = path or word
-    path = path:find("^~/") and (os.getenv("HOME") or "~") .. path:sub(2) or path
-    local filled = own[path:gsub("^%./", "")]
-    if position == 1 then
-      path = find_executable(path:gsub("{here}", { ["{here}"] = self.here }), self.here)
-    elseif filled then
-      path = filled == true and path or filled
-    elseif not path:find("^/") and system.file_size(path) then
-      path = "{here}/" .. path
-    end
-    placed[position] = (flag or "") .. path
-  end
-  return placed
 end
 
 -- Other braces, as in JSON or awk, are left alone, unless they look like a slip for an input.
@@ -151,7 +121,8 @@ function program.new(given, options)
     taken[name] = not taken[name]
       or failure.raise("%s cannot name an output, as that name is taken", name)
   end
-  self.placed, self.unused = place_files(self), find_unused(self)
+  self.placed, self.unused = placement.new(self), find_unused(self)
+  self.watched = watch.new(self.placed.files)
   return setmetatable(self, Program)
 end
 
@@ -198,12 +169,13 @@ end
 ---@field run integer
 ---@field x (number|string)[]
 ---@field seconds number
+---@field by? string the version of the program
 ---@field names? string[] of the outputs
 ---@field y? number[]
 ---@field failure? string
 ---@field stderr? string the end of a failed run's
 
----Runs the program once in `folder`, which is emptied first. Only a keeper may call this. A failed
+---Runs the program once in `folder`, which starts empty. Only a keeper may call this. A failed
 ---run leaves what it printed there.
 ---@param run integer
 ---@param values (number|string)[]
@@ -217,14 +189,16 @@ function Program:run(run, values, folder)
   local function fill(dollar, name)
     return dollar == "" and spelt[name]
   end
-  must(keeper.remove_folder(folder))
-  must(directory.make(folder))
+  layout.fresh_folder(folder)
   for _, template in ipairs(self.templates) do
     write_file(folder .. "/" .. template.name, (template.content:gsub(PLACEHOLDER, fill)))
   end
-  local words, started = { self.placed[1] }, job.now()
-  for position = 2, #self.placed do
-    words[position] = self.placed[position]:gsub(PLACEHOLDER, fill)
+  local _ <close> = placement.lend(self.placed.copies, folder)
+  local words, started = { self.placed.words[1] }, job.now()
+  for position = 2, #self.placed.words do
+    local word, copy = self.placed.words[position], self.placed.copied[position]
+    words[position] = copy and ("%s%s/%s"):format(word, must(keeper.real_path(folder)), copy.name)
+      or word:gsub(PLACEHOLDER, fill)
   end
   local ending, problem = keeper.run(words, folder, self.timeout)
   if not ending then
@@ -243,7 +217,11 @@ function Program:run(run, values, folder)
   outcome.failure = text.safe(found)
   outcome.stderr = ending.stderr:sub(-STDERR_RECORDED):gsub("[^\n]+", text.safe)
   for _, stream in ipairs { "stdout", "stderr" } do
-    pcall(write_file, ("%s/%s.log"):format(folder, stream), ending[stream])
+    local log = ("%s/%s.log"):format(folder, stream)
+    if system.file_size(log) then
+      overwrite.set_aside(log) -- the program's own
+    end
+    pcall(write_file, log, ending[stream])
   end
   return outcome
 end

@@ -1,13 +1,16 @@
--- Runs as a Slurm job array. Each task is `sobolab run --only ROWS`, which adds to the same record.
--- The array is named after the folder, so a later command finds it in the queue.
-local directory = require "sobolab.bind.directory"
+-- Runs as a Slurm job array. Each task is `sobolab run --task`, which adds to the same record. The
+-- array is named after the folder, so a later command finds it in the queue.
+local contents = require "sobolab.base.contents"
 local failure = require "sobolab.base.failure"
 local files = require "sobolab.base.files"
 local job = require "sobolab.base.job"
 local keeper = require "sobolab.bind.keeper"
+local layout = require "sobolab.run.simulator.layout"
 local ledgers = require "sobolab.run.simulator.ledger"
 local lists = require "sobolab.base.lists"
+local queue = require "sobolab.run.simulator.queue"
 local shell_words = require "sobolab.base.shell_words"
+local system = require "sobolab.bind.system"
 local text = require "sobolab.base.text"
 
 local slurm = {}
@@ -20,57 +23,60 @@ local slurm = {}
 ---@field detach? boolean
 
 local MOST_TASKS = 1000 -- Slurm's usual limit
+local MOST_MEGABYTES = 100 -- of the rows
 local LOOK, LONGEST_PAUSE = 0.2, 30 -- seconds between looks at the record, and at the queue
-local NOT_FOUND = 127
 
--- Gives what it printed, or nil and its complaint.
-local function call(words)
-  local pipe = assert(io.popen(shell_words.join(words) .. " 2>&1 </dev/null"))
-  local printed = pipe:read("a") or ""
-  local succeeded, _, status = pipe:close()
-  job.raise_interrupt()
-  if status == NOT_FOUND then
-    failure.raise("--slurm needs Slurm's %s, which is not on the PATH", words[1])
-  end
-  return succeeded and printed or nil, printed:gsub("%s+$", "")
+-- Where the last array went; nil if none has been submitted.
+local function cluster_of(self)
+  local path = self.logs .. "/cluster"
+  return system.file_size(path) and contents.head(path, system.file_size(path)):match("[^\n]*")
 end
 
--- The id of an array of ours that is still queued or running, or false; nil if Slurm is silent.
-local function queued(name)
-  local printed, problem = call { "squeue", "--all", "--noheader", "--name", name, "--format=%F" }
-  return printed and (("\n" .. printed):match("\n(%d+)\n") or false), problem
-end
-
-local function script(options, runs, tasks)
-  local lines = { "#!/bin/sh", "case $SLURM_ARRAY_TASK_ID in" }
+-- The rows go in a file, a line for each task, since an argument and a script have limits of size.
+local function write_script(self, runs, tasks)
+  local lines = {}
   for task = 1, tasks do
     local rows = {}
     for position = task, #runs, tasks do
       rows[#rows + 1] = runs[position]
     end
-    lines[#lines + 1] = ("%d) rows=%s ;;"):format(task, table.concat(rows, ","))
+    lines[task] = table.concat(rows, ",") .. "\n"
   end
-  local words = lists.concat({ assert(keeper.real_path("/proc/self/exe")) }, options.words)
-  lines[#lines + 1] = ('esac\nexec %s --jobs 1 --only "$rows"\n'):format(shell_words.join(words))
-  return table.concat(lines, "\n")
+  files.write(self.logs .. "/rows", table.concat(lines))
+  local words = lists.concat({ assert(keeper.real_path("/proc/self/exe")) }, self.options.words)
+  local script = '#!/bin/sh\nexec %s --jobs 1 --task "$SLURM_ARRAY_TASK_ID"\n'
+  files.write(self.logs .. "/array.sh", script:format(shell_words.join(words)))
 end
 
-local function submit(self, runs)
+local function submit_as(self, runs, tasks)
   local options, logs = self.options, self.logs
-  local tasks = math.min(#runs, options.tasks or MOST_TASKS)
-  assert(directory.make(logs))
-  files.write(logs .. "/array.sh", script(options, runs, tasks))
-  local defaults = { "sbatch", "--output=" .. logs:gsub("%%", "%%%%") .. "/%A_%a.log" }
-  local printed, problem = call(lists.concat(defaults, options.sbatch or {}, {
-    "--parsable",
+  write_script(self, runs, tasks)
+  local defaults = { "--output=" .. logs:gsub("%%", "%%%%") .. "/%A_%a.log" }
+  return queue.submit(lists.concat(defaults, options.sbatch or {}, {
     "--job-name=" .. self.name,
     "--chdir=" .. self.campaign.batch.program.here,
     "--array=1-" .. tasks .. (options.jobs and "%" .. options.jobs or ""),
     logs .. "/array.sh",
   }))
-  local id = printed and ("\n" .. printed):match("\n(%d+)[;\n]")
-    or failure.raise("Slurm refused the job: %s", problem)
+end
+
+local function submit(self, runs)
+  local wanted = math.min(#runs, self.options.tasks or MOST_TASKS)
+  layout.make(self.logs)
+  local tasks, id, reply = wanted, submit_as(self, runs, wanted)
+  while not id and tasks > 1 and queue.wants_fewer_tasks(reply) do
+    tasks = tasks // 2
+    id, reply = submit_as(self, runs, tasks)
+  end
+  if not id then
+    failure.raise("Slurm refused the job: %s", reply)
+  end
+  files.write(self.logs .. "/cluster", reply .. "\n")
   self.campaign.say(("Submitted %s as Slurm job %s."):format(text.count(#runs, "run"), id))
+  if tasks < wanted then
+    local note = "To fit Slurm's limits it has %s, of up to %s each; --time must allow for that."
+    self.campaign.say(note:format(text.count(tasks, "task"), text.count(-(-#runs // tasks), "run")))
+  end
   return id
 end
 
@@ -83,7 +89,8 @@ local function wait_for(self, runs)
     job.wait(LOOK)
     local gone = false
     if job.now() >= ask_at then
-      gone, pause = queued(self.name) == false, math.min(1.3 * pause, LONGEST_PAUSE)
+      gone, pause =
+        queue.find(self.name, cluster_of(self)) == false, math.min(1.3 * pause, LONGEST_PAUSE)
       ask_at = job.now() + pause
     end
     batch.ledger:refresh()
@@ -98,7 +105,7 @@ end
 local function join_or_submit(self, runs)
   local batch = self.campaign.batch
   local _ <close> = batch.ledger:turn()
-  local id, problem = queued(self.name)
+  local id, problem = queue.find(self.name, cluster_of(self))
   if id == nil then
     failure.raise("cannot read Slurm's queue: %s", problem)
   end
@@ -116,9 +123,10 @@ local function execute(self, runs)
   while batch:unfinished(runs)[1] do
     local submitted = join_or_submit(self, runs)
     if self.id and not self.advised then
-      local advice = "You can log out: the same command collects the runs. To stop them: scancel %s"
+      local advice = "You can log out: the same command collects the runs. To stop them: %s"
+      local cancel = lists.concat({ "scancel" }, queue.address(cluster_of(self)), { self.id })
       self.advised = true
-      self.campaign.say(advice:format(self.id))
+      self.campaign.say(advice:format(shell_words.join(cancel)))
     end
     if self.options.detach then
       return
@@ -126,6 +134,8 @@ local function execute(self, runs)
     wait_for(self, batch:unfinished(runs))
     local left = #batch:unfinished(runs)
     if submitted and left > 0 then
+      batch.ledger.versions:look() -- the tasks may have stopped because the program changed
+      batch.ledger:refuse_mixture()
       failure.raise(
         "Slurm job %s ended with %s not done (see %s); the same command submits them again",
         self.id,
@@ -136,12 +146,27 @@ local function execute(self, runs)
   end
 end
 
+---The rows of one task of the last array, between commas.
+---@param folder string of the runs
+---@param task integer
+---@return string
+function slurm.rows_of(folder, task)
+  local path, number = layout.slurm_folder(folder) .. "/rows", 0
+  for line in files.read(path, MOST_MEGABYTES):gmatch("[^\n]+") do
+    number = number + 1
+    if number == task then
+      return line
+    end
+  end
+  return failure.raise("%s has no task %d", path, task)
+end
+
 ---Makes the campaign do its runs on Slurm.
 ---@param campaign Campaign
 ---@param options SlurmOptions
 function slurm.attach(campaign, options)
   local folder = assert(keeper.real_path(campaign.ledger.folder))
-  local self = { campaign = campaign, options = options, logs = ledgers.slurm_folder(folder) }
+  local self = { campaign = campaign, options = options, logs = layout.slurm_folder(folder) }
   self.name = "sobolab-" .. ledgers.digest(folder)
   function campaign.execute(runs)
     execute(self, runs)

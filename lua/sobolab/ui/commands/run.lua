@@ -8,12 +8,15 @@ local job = require "sobolab.base.job"
 local keeper = require "sobolab.bind.keeper"
 local ledgers = require "sobolab.run.simulator.ledger"
 local lists = require "sobolab.base.lists"
+local overwrite = require "sobolab.base.overwrite"
 local programs = require "sobolab.run.simulator.program"
 local public = require("sobolab.base.environment").public
 local seed = require "sobolab.base.seed"
 local settings = require "sobolab.base.settings"
 local shell_words = require "sobolab.base.shell_words"
+local slurm = require "sobolab.run.simulator.slurm"
 local system = require "sobolab.bind.system"
+local table_file = require "sobolab.run.simulator.table_file"
 local text = require "sobolab.base.text"
 
 local command = {
@@ -74,6 +77,12 @@ command.options = {
     number = check.probability,
   },
   { "--retry", "run the failed runs again" },
+  {
+    "--if-changed",
+    "keep or restart, if the program has changed",
+    value = "WORD",
+    check = programs.options.if_changed,
+  },
   { "--only", "do just these runs, and write no table", value = "ROWS", check = row_set },
   { "--clean", "remove the files that good runs leave" },
   { "--no-analysis", "end with the command for the analysis instead" },
@@ -87,6 +96,12 @@ command.options = {
   },
   { "--tasks", "the most tasks in the array (1000)", value = "N", number = check.integer(1) },
   { "--detach", "submit, and do not wait" },
+  {
+    "--task",
+    "do this task's runs, as the array's script asks",
+    value = "I",
+    number = check.integer(1),
+  },
 }
 
 local FOR_EACH_TASK = {
@@ -125,7 +140,9 @@ local function check_call(options, operands)
       end
     end
   end
-  if options.tolerance and options.design == "morris" then
+  if options.task and options.slurm then
+    failure.usage("--task is for the array's own script; did you mean --tasks?")
+  elseif options.tolerance and options.design == "morris" then
     failure.usage("--tolerance is for shares of variance, which a Morris design does not give")
   elseif
     options.o == "-"
@@ -160,6 +177,9 @@ local function task_words(options)
       words[#words + 1] = value == true and flag or flag .. "=" .. value
     end
   end
+  if options.if_changed == "keep" then -- no task may restart
+    table.insert(words, "--if-changed=keep")
+  end
   return words
 end
 
@@ -174,30 +194,32 @@ local function report_runs(campaign, path)
   if failed[1] then
     local advice = "What they printed is in folders such as %s; --retry runs them again."
     campaign.say(advice:format(ledger:folder_of(failed[1])))
+    local copy = campaign.batch.program.placed.copies[1]
+    if copy and not ledger.names then
+      local hint = "Each run had a copy of %s; if it needs the files beside it, write {here}/%s."
+      campaign.say(hint:format(copy.name, copy.from:sub(#campaign.batch.program.here + 2)))
+    end
   end
 end
 
 local function report_tolerance(campaign)
-  local width = campaign.width < math.huge
-    and ("the widest interval is %.3f"):format(campaign.width)
-  campaign.say(
-    campaign.width <= campaign.tolerance and ("That is enough: %s."):format(width)
-      or ("The tolerance is not met: %s. A larger -n goes on."):format(
-        width or "there are no intervals"
-      )
-  )
+  local width = ("the widest interval is %.3f"):format(campaign.width)
+  if campaign.width <= campaign.tolerance then
+    return campaign.say(("That is enough: %s."):format(width))
+  elseif campaign.unanalysed[1] then
+    width = "there are no intervals for " .. text.join(campaign.unanalysed, 6)
+  end
+  campaign.say(("The tolerance is not met: %s. A larger -n goes on."):format(width))
 end
 
 local function analyse(campaign, runs, options)
-  local names = campaign.ledger.names
+  local x, y = campaign.batch.rows.names, campaign.ledger.names
+  local abbreviate = require("sobolab.analysis.interpret.roles").abbreviate
   local words = { "sobolab", "analyze", options.o, "--inputs", options.inputs }
-  if #names > 1 then
-    local range = require("sobolab.analysis.interpret.roles").abbreviate(runs, names)
-    words = lists.concat(words, { "-y", range })
-  end
+  words = lists.concat(words, { "-x", abbreviate(runs, x), "-y", abbreviate(runs, y) })
   words = lists.concat(words, options.seed and { "--seed", tostring(options.seed) } or {})
   if not options.no_analysis then
-    local asked = { inputs = options.inputs, y = names, seed = campaign.seed }
+    local asked = { inputs = options.inputs, x = x, y = y, seed = campaign.seed }
     local done, caught =
       failure.try(require("sobolab.ui.commands.analyze").run, asked, { options.o })
     job.raise_interrupt()
@@ -215,9 +237,13 @@ end
 
 local function carry_out(campaign, options)
   if options.slurm then
-    local slurm = { words = task_words(options), sbatch = options.sbatch, tasks = options.tasks }
-    slurm.jobs, slurm.detach = options.jobs, options.detach
-    require("sobolab.run.simulator.slurm").attach(campaign, slurm)
+    slurm.attach(campaign, {
+      words = task_words(options),
+      sbatch = options.sbatch,
+      tasks = options.tasks,
+      jobs = options.jobs,
+      detach = options.detach,
+    })
   end
   if options.live and require("sobolab.ui.screen.app").available() then
     require("sobolab.ui.dashboard.of_campaign").run(campaign)
@@ -253,6 +279,27 @@ local function conclude(campaign, options)
   end
 end
 
+local function open_ledger(folder, program, design, options)
+  table_file.refuse_foreign(options.o, folder)
+  return ledgers.open(folder, program, design, {
+    if_changed = options.if_changed,
+    retry = options.retry,
+    on_node = options.task ~= nil,
+    ask = failure.usage,
+    spell = function(answer)
+      return "--if-changed " .. answer
+    end,
+  })
+end
+
+local function report_restart(ledger, options)
+  local note = "The earlier runs are set aside in " .. ledger.earlier
+  if options.if_changed == "restart" and system.file_size(options.o) then
+    note = ("%s, and their table as %s"):format(note, overwrite.set_aside(options.o))
+  end
+  io.stderr:write(text.safe(note), ".\n")
+end
+
 function command.run(options, operands)
   check_call(options, operands)
   local given, folder = public.data.inputs(options.inputs), options.o .. ".runs"
@@ -260,15 +307,19 @@ function command.run(options, operands)
   job.raise_interrupt()
   if not valid then
     failure.usage("%s", (program.message:gsub("^sample: ", "")))
-  elseif
-    (system.file_size(options.o) or 0) > 0 and not system.file_size(ledgers.record_path(folder))
-  then
-    failure.raise("%s is in the way, and has no record of runs; remove it or change -o", options.o)
+  elseif options.task then
+    options.only = row_set(slurm.rows_of(folder, options.task), "--task")
   end
-  local ledger <close> = ledgers.open(folder, program, design)
+  local ledger <close> = open_ledger(folder, program, design, options)
+  if ledger.earlier then
+    report_restart(ledger, options)
+  end
+  if not options.only then
+    table_file.protect(options.o, ledger, given.names)
+  end
   local campaign = campaigns.new(program, ledger, design, {
     n = count,
-    jobs = options.jobs or options.slurm and 1 or job.threads(),
+    jobs = options.jobs or options.slurm and 1 or nil,
     seed = seed.draw(options.seed),
     clean = options.clean,
     retry = options.retry,

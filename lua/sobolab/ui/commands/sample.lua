@@ -6,8 +6,10 @@ local designs = require "sobolab.data.designs"
 local failure = require "sobolab.base.failure"
 local files = require "sobolab.base.files"
 local json = require "sobolab.base.json"
+local overwrite = require "sobolab.base.overwrite"
 local public = require("sobolab.base.environment").public
 local settings = require "sobolab.base.settings"
+local system = require "sobolab.bind.system"
 local tables = require "sobolab.data.table"
 local text = require "sobolab.base.text"
 
@@ -71,6 +73,29 @@ local function write(rows, design, path)
   end
 end
 
+-- Whether the table that was read has all that its file does, so that it can take the file's place.
+local function is_whole(old, path)
+  local lines = 0
+  for line in io.lines(path) do
+    if line:find("\0", 1, true) then
+      return false
+    end
+    lines = lines + (line:find("%S") and 1 or 0)
+  end
+  return lines <= #old + 1 and not (old.origin and old.origin.notes or {})[1]
+end
+
+-- An extended table may hold outputs, so only a new extension of the same table may replace it.
+local function protect(path, extended, old)
+  local identity = system.file_stamp(path)
+  overwrite.protect(path, {
+    authorship = overwrite.listed(path, extended and "extension of " .. extended or "design"),
+    in_place = old and identity and identity == system.file_stamp(extended) and is_whole(old, path),
+    refusal = "is in the way, and may hold runs or edits; move it or change -o. "
+      .. "To add to a table of runs, use --extend",
+  })
+end
+
 local function design_for(given, options)
   local design = designs.of_command(given, options)
   return design, design:span(options.n, options.skip)
@@ -92,6 +117,9 @@ local function run(options, operands)
     failure.usage("%s", (design.message:gsub("^sample: ", "")))
   end
   local old = options.extend and public.data.read(options.extend, { inputs = given })
+  if options.o then
+    protect(options.o, options.extend, old)
+  end
   write(
     old and joined(old, design:after(old, last)) or design:rows(skip, last),
     design,
