@@ -119,6 +119,13 @@ t.test("crashes, hangs, rubbish and floods are kept, and retried on request", fu
   t.near(runs.y, runs.a + 2 * runs.b ^ 2, 1e-15)
 end)
 
+t.test("outputs are matched by name, in whatever order a run gives them", function()
+  local work = workplace('test $run = 2 && echo "v=$b u=$a" || echo "u=$a v=$b"')
+  succeeds(work:run(4))
+  t.near(work:table().u, work:table().a, 0)
+  t.near(work:table().v, work:table().b, 0)
+end)
+
 t.test("a command that never gave an output can be corrected", function()
   local work = workplace('echo "lift $a"; echo done')
   fails(work:run(2), 1, "no run gave an output")

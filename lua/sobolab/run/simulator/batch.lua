@@ -168,7 +168,7 @@ function Batch:table(runs)
   end
   for _, run in ipairs(runs) do
     if ledger.outcomes[run] then
-      local y = not ledger:failure(run) and ledger.outcomes[run].y
+      local y = ledger:outputs(run)
       rows[#rows + 1] = self:row(run)
       for position, column in ipairs(values) do
         column[#rows] = y and y[position] or 0 / 0

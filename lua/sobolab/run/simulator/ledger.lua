@@ -8,6 +8,7 @@ local job = require "sobolab.base.job"
 local json = require "sobolab.base.json"
 local keeper = require "sobolab.bind.keeper"
 local layout = require "sobolab.run.simulator.layout"
+local lists = require "sobolab.base.lists"
 local record = require "sobolab.run.record"
 local text = require "sobolab.base.text"
 local versions = require "sobolab.run.simulator.versions"
@@ -206,12 +207,34 @@ local function count_vote(self, names)
   end
 end
 
+-- A good outcome's values in the order of `names`; nil if it gave other outputs.
+local function in_order(self, outcome)
+  if signature(outcome.names) == self.signature then
+    return outcome.y
+  end
+  local positions, values = lists.positions(outcome.names), {}
+  for position, name in ipairs(self.names) do
+    if #outcome.names ~= #self.names or not positions[name] then
+      return nil
+    end
+    values[position] = outcome.y[positions[name]]
+  end
+  return values
+end
+
+---@param run integer
+---@return number[]? values as in `names`; nil if the run failed, or has not finished
+function Ledger:outputs(run)
+  local outcome = self.outcomes[run]
+  return outcome and outcome.names and in_order(self, outcome)
+end
+
 ---Why a run has no outputs; nil if it has them, or has not finished.
 ---@param run integer
 ---@return string?
 function Ledger:failure(run)
   local outcome = self.outcomes[run]
-  if outcome and outcome.names and signature(outcome.names) ~= self.signature then
+  if outcome and outcome.names and not in_order(self, outcome) then
     local given, usual = text.join(outcome.names, 4), text.join(self.names, 4)
     return text.safe(("gave %s, where most runs gave %s"):format(given, usual))
   end

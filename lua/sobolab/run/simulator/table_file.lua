@@ -27,9 +27,7 @@ local function recorded_lines(ledger, names, separator)
   local rows, columns, lines = {}, {}, {}
   for run, outcome in pairs(ledger.outcomes) do
     table.insert(rows, outcome.x)
-    if not ledger:failure(run) then
-      table.insert(rows, lists.concat(outcome.x, outcome.y))
-    end
+    table.insert(rows, lists.concat(outcome.x, ledger:outputs(run)))
   end
   for position, name in ipairs(names) do
     local values = lists.map(rows, function(row)
