@@ -45,7 +45,7 @@ t.test("outputs are read as programs print them", function()
     { "(1.5, nan)", { "y1", "y2" }, { 1.5, 0 / 0 } },
     { "n = 9\ndone\na = 1\nlift = 2 kN\ndrag: -3e-1", { "lift", "drag" }, { 2, -0.3 } },
     { '{\n"u": 1,\n"v w": 2, "note": "x"\n}\n', { "u", "v w" }, { 1, 2 } },
-    { '{"v": 2, "log": [NaN, "\\" NaN"], "u": -Infinity}', { "u", "v" }, { 0 / 0, 2 } },
+    { '{"v": 2, "log": [NaN, "\\" NaN"], "u": -Infinity}', { "v", "u" }, { 2, 0 / 0 } },
     { '{\n"id": 36893488147419103232,\n"u": NaN\n}', { "id", "u" }, { 2 ^ 65, 0 / 0 } },
     { '{\n"v w": 2,\n"u": NaN\n}', { "v w" }, { 2 }, named = true },
     { "a,u,v\n7,1,2\n", { "u", "v" }, { 1, 2 } },
@@ -198,6 +198,16 @@ t.test("the tolerance is not met while an output has not varied", function()
   local said = succeeds(work:run(48, "--tolerance=0.5")).stderr
   t.contains(said, "48 of 48 runs")
   t.contains(said, "not met: there are no intervals for y2")
+end)
+
+t.test("a JSON field that is NaN in some runs, or in all, costs no run and no analysis", function()
+  local work = workplace [[
+    test $run = 2 && cost=NaN || cost=$b
+    printf '{"y": %s, "cost": %s,\n"a note": NaN}' $a $cost]]
+  local result = succeeds(work:shell(t.command(work:words(48, "--tolerance=0.5"))))
+  t.contains(result.stderr, "32 of 32 runs, in")
+  t.contains(result.stdout, "variance of y")
+  t.equal({ work:table().y:count(), work:table().cost:count() }, { 32, 31 })
 end)
 
 t.test("an input named like a number keeps its name in the table", function()

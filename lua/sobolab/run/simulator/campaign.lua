@@ -111,10 +111,19 @@ function Campaign:prefix(count)
   return not self.batch:unfinished(runs)[1] and self.batch:table(runs) or nil
 end
 
+---The outputs to analyse: those asked for, or else those with a value in some of these runs.
+---@param runs Table
+---@return string[]
+function Campaign:outputs(runs)
+  return lists.filter(self.ledger.names or {}, function(name)
+    return self.batch.program.outputs or runs.columns[runs.positions[name]]:count() > 0
+  end)
+end
+
 -- Infinite unless every output can be analysed: one that has not varied yet may do so later.
 local function widest_interval(self, runs)
-  local names = self.ledger.names or {}
-  local known, found = pcall(analyze, runs, { seed = self.seed })
+  local names = self:outputs(runs)
+  local known, found = pcall(analyze, runs, { y = names, seed = self.seed })
   job.raise_interrupt()
   local widest, analysed = 0, {}
   for _, result in ipairs(not known and {} or #names > 1 and found or { found }) do

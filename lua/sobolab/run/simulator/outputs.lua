@@ -101,6 +101,10 @@ local function as_json(written)
     end
   end
   table.sort(found, function(a, b)
+    local a_finite, b_finite = a[2] == a[2], b[2] == b[2]
+    if a_finite ~= b_finite then
+      return a_finite -- the first output is a model's, so it should have a value
+    end
     return a[1] < b[1]
   end)
   return found[1] and found

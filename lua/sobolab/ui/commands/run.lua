@@ -213,7 +213,7 @@ local function report_tolerance(campaign)
 end
 
 local function analyse(campaign, runs, options)
-  local x, y = campaign.batch.rows.names, campaign.ledger.names
+  local x, y = campaign.batch.rows.names, campaign:outputs(runs)
   local abbreviate = require("sobolab.analysis.interpret.roles").abbreviate
   local words = { "sobolab", "analyze", options.o, "--inputs", options.inputs }
   words = lists.concat(words, { "-x", abbreviate(runs, x), "-y", abbreviate(runs, y) })
@@ -269,7 +269,7 @@ local function conclude(campaign, options)
   elseif #runs < #campaign.all then
     local note = "The design has %s; once all have finished, the same command analyses them."
     campaign.say(note:format(text.count(#campaign.all, "run")))
-  elseif not campaign.ledger.names then
+  elseif not campaign:outputs(runs)[1] then
     failure.raise("no run gave an output; sobolab run --help says how outputs are read")
   else
     if campaign.tolerance then
