@@ -6,7 +6,6 @@ local digest = require "sobolab.bind.digest"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local json = require "sobolab.base.json"
-local keeper = require "sobolab.bind.keeper"
 local layout = require "sobolab.run.simulator.layout"
 local lists = require "sobolab.base.lists"
 local record = require "sobolab.run.record"
@@ -43,36 +42,6 @@ function ledger.digest(value)
   return ("%016x"):format(digest.add(0, type(value) == "string" and value or json.encode(value)))
 end
 
--- What decides a run's outputs, but for the program's files, which have versions.
-local function identity(program, design)
-  local templates = {}
-  for position, template in ipairs(program.templates) do
-    templates[position] = ledger.digest(template.name .. "\0" .. template.content)
-  end
-  local outputs = { program.read or "", table.unpack(program.outputs or {}) }
-  local parts = {
-    "command=" .. ledger.digest(table.concat(program.words, "\0")),
-    "templates=" .. ledger.digest(templates),
-    "outputs=" .. ledger.digest(table.concat(outputs, "\0")),
-    "inputs=" .. ledger.digest(require("sobolab.models.saved.inputs").export(program.inputs)),
-    "design=" .. ledger.digest { design.kind or "", design.second or false, design.levels or 0 },
-    "seed=" .. (design.seed or ""),
-  }
-  return table.concat(parts, " ")
-end
-
-local function explain(self, about, recorded)
-  local differing = {}
-  for part, name in about:gmatch("((%a+)=%S*)") do
-    local same = (" " .. recorded .. " "):find(" " .. part .. " ", 1, true)
-    differing[#differing + 1] = not same and name or nil
-  end
-  return ("runs that differ in their %s; choose another name, or set them aside with %s"):format(
-    text.join(differing),
-    self.options.spell "restart"
-  )
-end
-
 local function lock(self, byte, how)
   return record.lock(self.locks, self.folder, byte, how)
 end
@@ -84,14 +53,41 @@ local function await_lock(self, byte, how)
   end
 end
 
-local function read_record(self, program, about)
-  self.record = record.open(layout.record_path(self.folder), "run", {
-    about = about,
-    adopt = true,
-    explain = function(recorded)
-      return explain(self, self.record.about, recorded)
-    end,
-  })
+---Opens or makes the folder, but reads nothing yet; admission.lua does the rest.
+---@param folder string
+---@param options LedgerOptions
+---@return Ledger
+function ledger.new(folder, options)
+  layout.make(folder)
+  layout.refuse_foreign(folder)
+  local locks, problem = io.open(folder .. "/locks", "a+b")
+  if not (locks and bind.prepare(locks)) then
+    failure.raise("cannot open %s", problem or folder .. "/locks")
+  end
+  return setmetatable({ folder = folder, locks = locks, options = options }, Ledger)
+end
+
+---Marks the folder as in use.
+---@return boolean alone no other process has it, nor can until `share`
+function Ledger:enter()
+  local alone = lock(self, IN_USE, "own")
+  if not alone then
+    self:share()
+  end
+  return alone
+end
+
+function Ledger:share()
+  await_lock(self, IN_USE, "share")
+end
+
+---Reads the record afresh, whatever work it is of.
+---@param program Program
+---@param about string identifies the work of a new record
+---@param explain fun(about: string): string describes other work that was joined to it
+function Ledger:load(program, about, explain)
+  local options = { about = about, adopt = true, explain = explain }
+  self.record = record.open(layout.record_path(self.folder), "run", options)
   self.outcomes, self.sizes, self.votes, self.tables = {}, {}, {}, {}
   self.names, self.signature = nil, nil
   self.versions = versions.new(self.record, program.watched)
@@ -99,75 +95,14 @@ local function read_record(self, program, about)
   self.versions:look(self.options.on_node)
 end
 
--- While a command is being got right, its failures must not block the next attempt.
-local function should_restart(self, about)
-  local is_other_work = self.record.about ~= about
-  if self.options.if_changed == "restart" then
-    return is_other_work or self.versions:changed()[1] ~= nil
-  end
-  return is_other_work and not self.names and not keeper.real_path(layout.slurm_folder(self.folder))
-end
-
-local function count_failures(self)
+---@return integer failures
+---@return integer finished
+function Ledger:count_failures()
   local count, failures = 0, 0
   for run in pairs(self.outcomes) do
     count, failures = count + 1, failures + (self:failure(run) and 1 or 0)
   end
   return failures, count
-end
-
-local function take_up(self, program, about)
-  local alone, answer = lock(self, IN_USE, "own"), self.options.if_changed
-  if not alone then
-    await_lock(self, IN_USE, "share")
-  end
-  read_record(self, program, about)
-  local restart = should_restart(self, about)
-  if restart and alone then
-    self.record:close()
-    self.earlier = layout.set_aside(self.folder)
-    read_record(self, program, about)
-  elseif restart and answer == "restart" then
-    failure.raise("%s is in use; stop the other runs before starting anew", self.folder)
-  elseif self.record.about ~= about then
-    failure.raise(
-      "%s is the record of %s",
-      self.record.name,
-      explain(self, about, self.record.about)
-    )
-  end
-  await_lock(self, IN_USE, "share")
-  self.versions.lenient = answer == "keep"
-  if answer == "keep" or self.options.retry and count_failures(self) > 0 then
-    self.versions:declare()
-    self.versions:keep()
-    self:refresh()
-  end
-  self:refuse_mixture()
-  self.versions:declare()
-  self:refresh()
-end
-
----Opens or makes the folder. One that holds the results of other work is refused.
----@param folder string
----@param program Program
----@param design? Design
----@param options LedgerOptions
----@return Ledger
-function ledger.open(folder, program, design, options)
-  layout.make(folder)
-  layout.refuse_foreign(folder)
-  local locks, problem = io.open(folder .. "/locks", "a+b")
-  if not (locks and bind.prepare(locks)) then
-    failure.raise("cannot open %s", problem or folder .. "/locks")
-  end
-  local self = setmetatable({ folder = folder, locks = locks, options = options }, Ledger)
-  local opened, caught = pcall(take_up, self, program, identity(program, design or {}))
-  if not opened then
-    self:__close() -- or its locks would last until the next collection
-    error(caught, 0)
-  end
-  return self
 end
 
 ---Asks what to do if some of the outputs came from another version of the program.
@@ -176,7 +111,7 @@ function Ledger:refuse_mixture()
   if not changed[1] or self.versions.lenient then
     return
   end
-  local failures, count = count_failures(self)
+  local failures, count = self:count_failures()
   local spell, held = self.options.spell, text.count(count, "run")
   local answers = {
     { "  " .. spell "keep", "keeps those runs, if the change does not alter their results" },

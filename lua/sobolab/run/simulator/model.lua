@@ -1,4 +1,5 @@
 -- A program as a model. Its rows follow no one design, so a run is numbered by a digest of its row.
+local admission = require "sobolab.run.simulator.admission"
 local arrays = require "sobolab.bind.array"
 local batches = require "sobolab.run.simulator.batch"
 local carry_partial = require "sobolab.base.partial"
@@ -9,7 +10,6 @@ local inputs = require "sobolab.data.inputs"
 local job = require "sobolab.base.job"
 local json = require "sobolab.base.json"
 local keeper = require "sobolab.bind.keeper"
-local ledgers = require "sobolab.run.simulator.ledger"
 local model = require "sobolab.models.model"
 local programs = require "sobolab.run.simulator.program"
 local shell_words = require "sobolab.base.shell_words"
@@ -56,7 +56,7 @@ end
 local function run_rows(self, rows, tolerant)
   local options, stage <close> = self.options, job.stage("running " .. self.title)
   local scratch <close> = not options.folder and scratch_folder()
-  local ledger <close> = ledgers.open(options.folder or scratch.path, self.program, nil, {
+  local ledger <close> = admission.open(options.folder or scratch.path, self.program, nil, {
     if_changed = options.if_changed,
     retry = options.retry,
     spell = spell,

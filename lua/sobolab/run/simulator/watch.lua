@@ -18,7 +18,7 @@ local HEAD = 4096 -- bytes; a log may be long, so only its start is compared
 local function look(file)
   file.stamp, file.size = select(2, system.file_stamp(file.path)), system.file_size(file.path) or 0
   file.head = file.shared and contents.head(file.path, HEAD) or ""
-  file.digest = not file.is_log and contents.digest(file.path) or nil
+  file.digest = not file.is_log and contents.digest(file.path, file.size) or nil
 end
 
 ---@param file WatchedFile

@@ -1,4 +1,5 @@
 -- sobolab run: a user's program, once for each row of a design.
+local admission = require "sobolab.run.simulator.admission"
 local campaigns = require "sobolab.run.simulator.campaign"
 local check = require "sobolab.base.check"
 local designs = require "sobolab.data.designs"
@@ -6,7 +7,6 @@ local events = require "sobolab.bind.events"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local keeper = require "sobolab.bind.keeper"
-local ledgers = require "sobolab.run.simulator.ledger"
 local lists = require "sobolab.base.lists"
 local overwrite = require "sobolab.base.overwrite"
 local programs = require "sobolab.run.simulator.program"
@@ -281,7 +281,7 @@ end
 
 local function open_ledger(folder, program, design, options)
   table_file.refuse_foreign(options.o, folder)
-  return ledgers.open(folder, program, design, {
+  return admission.open(folder, program, design, {
     if_changed = options.if_changed,
     retry = options.retry,
     on_node = options.task ~= nil,
