@@ -19,7 +19,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#define GRACE 0.1 /* seconds from SIGTERM to SIGKILL */
+#define GRACE 0.1  /* seconds from SIGTERM to SIGKILL */
+#define STRAGGLE 1 /* seconds by which our SIGTERM may follow the program's */
 
 enum { OUTPUT, ERRORS, LIFELINE, PIPES };
 
@@ -166,6 +167,17 @@ static void drain(int descriptor, sl_tail *tail) {
     continue;
 }
 
+/* A scheduler signals a job's processes one at a time, and may reach the program first. If we are
+   next, its end was no fault of its own. */
+static void await_dismissal(int status) {
+  const bool terminated =
+      WIFSIGNALED(status) ? WTERMSIG(status) == SIGTERM : WEXITSTATUS(status) == 128 + SIGTERM;
+  const double deadline = omp_get_wtime() + STRAGGLE;
+  struct pollfd polled = {signals, POLLIN, 0};
+  while (terminated && !sl_keeper_dismissed() && omp_get_wtime() < deadline)
+    poll(&polled, 1, 100);
+}
+
 bool sl_keeper_run(sl_launch *launch) {
   int pipes[PIPES][2], opened = 0;
   while (opened < PIPES && pipe2(pipes[opened], O_CLOEXEC) == 0)
@@ -179,6 +191,8 @@ bool sl_keeper_run(sl_launch *launch) {
     sweep(launch, program);
     drain(pipes[OUTPUT][0], &launch->output);
     drain(pipes[ERRORS][0], &launch->errors);
+    if (!launch->timed_out)
+      await_dismissal(launch->status);
   }
   while (opened-- > 0) {
     close(pipes[opened][0]);

@@ -92,3 +92,10 @@ for _, case in ipairs {
     end
   end)
 end
+
+t.test("a run that a scheduler stops just before its runner is not taken for a failure", function()
+  local work = workplace("echo 1 >../../stopped; kill $$")
+  local session = "%s & until test -e stopped; do sleep 0.01; done; sleep 0.1; kill $!; wait $!"
+  t.equal(work:shell(session:format(work:line(1))).status, 143)
+  t.equal(recorded(work), {})
+end)
