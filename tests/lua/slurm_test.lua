@@ -59,7 +59,7 @@ t.test("a live array is found on its cluster, whatever squeue is set to show", f
 end)
 
 t.test("a task of 25,000 rows starts, from a short script", function()
-  local work, submit = with_mocks("echo $run >>../../started; kill $PPID")
+  local work, submit = with_mocks("echo $run >>../../started; kill $PPID; sleep 60")
   t.equal(submit("", 25000, "--tasks=1").status, 0)
   t.contains(work:shell("sh tasks").stderr, "0 of 25,000 runs")
   t.equal(work:numbers("started"), { 1 })
