@@ -1,74 +1,126 @@
--- Reads the tables and the peers' scores that peers/accuracy.py leaves in a folder.
-local system = require "sobolab.bind.system"
-local tables = require "sobolab.data.table"
+-- Reads a folder of the accuracy benchmark. It uses public names only, so any version can run it.
+--   NAME.csv        tables of one function, told apart by `table`: "small-1", "medium-1" and so on
+--   truth.csv       function, input, first, total
+--   errors.csv      function, size, and each peer's mean error; it may be missing
+--   baseline.csv    what accuracy_baseline.lua prints; it may be missing, or be part of errors.csv
+--   functions.csv   function, family, noise, floor, laws; without it, inputs are uniform on [0, 1]
 
-local cases = {}
+---@class AccuracyCase one function at one size
+---@field name string
+---@field size string
+---@field family string
+---@field noisy boolean
+---@field floor number a smaller error counts as this
+---@field first number[]
+---@field total number[]
+---@field tables Table[]
+---@field peers table<string, string> its row of errors.csv
 
-local Case = {}
-Case.__index = Case
-
----Table `k` of `n` rows.
----@param n integer
----@param k integer
----@return Table
-function Case:table(n, k)
-  local file <close> = assert(io.open(self.path, "rb"))
-  local names, columns = { table.unpack(self.inputs.names) }, {}
-  names[#names + 1] = "y"
-  for position = 1, #names do
-    file:seek("set", 8 * ((position - 1) * self.rows + (k - 1) * n))
-    local values = { string.unpack(("d"):rep(n), file:read(8 * n)) }
-    values[n + 1] = nil
-    columns[position] = array(values)
+---@param path string
+---@return table<string, string>[] rows none if there is no such file
+local function records(path)
+  local file <close> = io.open(path)
+  local rows, keys = {}, nil
+  for line in (file and file:read("a") or ""):gmatch("[^\r\n]+") do
+    local cells = {}
+    for cell in (line .. ","):gmatch("([^,]*),") do
+      table.insert(cells, cell)
+      if keys then
+        cells[keys[#cells]] = cell
+      end
+    end
+    if keys then
+      table.insert(rows, cells)
+    end
+    keys = keys or cells
   end
-  return tables.new(names, columns, { inputs = self.inputs, y = { "y" } })
+  return rows
 end
 
----The sum of |S - true| and |T - true|.
----@param s Indices
----@return number
-function Case:error(s)
-  local sum = 0
-  for i = 1, #self.first do
-    sum = sum + math.abs(s.first[i] - self.first[i]) + math.abs(s.total[i] - self.total[i])
+---@param laws string? as "uniform 0 1;normal 0 2"
+---@param count integer
+---@return Inputs
+local function inputs_of(laws, count)
+  local listed, words = {}, (laws or ""):gmatch("(%a+) ([^;]*)")
+  for position = 1, count do
+    local family, rest = words()
+    local numbers = {}
+    for word in (rest or ""):gmatch("%S+") do
+      table.insert(numbers, tonumber(word))
+    end
+    local given = family and dist[family](table.unpack(numbers)) or dist.uniform(0, 1)
+    listed[position] = { "x" .. position, given }
   end
-  return sum
+  return inputs(listed)
 end
 
----The peer with the least mean error at `n`, and that error.
----@param n integer
----@return string?
----@return number?
----@return integer? tables how many it was scored on, from the first
-function Case:best_peer(n)
-  local best, least
-  for peer, errors in pairs(self.peers[n] or {}) do
-    if not least or errors.sum / errors.count < least then
-      best, least = peer, errors.sum / errors.count
+---@param path string
+---@param given Inputs
+---@return table<string, Table[]> tables by size
+local function tables_in(path, given)
+  local all, by_size = data.read(path), { small = {}, medium = {} }
+  for size, tables in pairs(by_size) do
+    while true do
+      local rows, columns = {}, {}
+      for row, label in ipairs(all.table:list()) do
+        if label == size .. "-" .. #tables + 1 then
+          table.insert(rows, row)
+        end
+      end
+      if #rows == 0 then
+        break
+      end
+      for position = 1, #given + 1 do
+        local name = given.names[position] or "y"
+        columns[position] = { name, all:column(name):take(array(rows)) }
+      end
+      table.insert(tables, data.new(columns, { y = "y", inputs = given }))
     end
   end
-  return best, least, best and self.peers[n][best].count
+  return by_size
 end
 
 ---@param folder string
----@return table[] cases in order, and by name
-function cases.read(folder)
-  local all = {}
-  for position, path in ipairs(system.glob(folder .. "/*.lua")) do
-    local case = setmetatable(dofile(path), Case)
-    case.name, case.path, case.peers = path:match("([^/]*)%.lua$"), path:sub(1, -4) .. "f64", {}
-    all[position], all[case.name] = case, case
+---@return AccuracyCase[]
+return function(folder)
+  local names, truths, described, peers, cases = {}, {}, {}, {}, {}
+  for _, row in ipairs(records(folder .. "/truth.csv")) do
+    local name = row["function"]
+    if not truths[name] then
+      table.insert(names, name)
+      truths[name] = { first = {}, total = {} }
+    end
+    table.insert(truths[name].first, tonumber(row.first))
+    table.insert(truths[name].total, tonumber(row.total))
   end
-  local scores <close> = io.open(folder .. "/peers.txt")
-  for name, n, peer, miss in
-    (scores and scores:read("a") or ""):gmatch("(%S+) (%d+) (%S+) %d+ (%S+)")
-  do
-    local peers = all[name].peers[tonumber(n)] or {}
-    local errors = peers[peer] or { sum = 0, count = 0 }
-    errors.sum, errors.count = errors.sum + math.max(tonumber(miss), 0.002), errors.count + 1
-    all[name].peers[tonumber(n)], peers[peer] = peers, errors
+  for _, row in ipairs(records(folder .. "/functions.csv")) do
+    described[row["function"]] = row
   end
-  return all
+  for _, row in ipairs(records(folder .. "/errors.csv")) do
+    peers[row["function"] .. row.size] = row
+  end
+  for _, row in ipairs(records(folder .. "/baseline.csv")) do
+    local own = peers[row["function"] .. row.size] or {}
+    own.sobolab, own.sobolab_score = row.sobolab, row.sobolab_score
+    peers[row["function"] .. row.size] = own
+  end
+  for _, name in ipairs(names) do
+    local own, truth = described[name] or {}, truths[name]
+    local by_size = tables_in(("%s/%s.csv"):format(folder, name), inputs_of(own.laws, #truth.first))
+    for _, size in ipairs { "small", "medium" } do
+      local row = peers[name .. size] or {}
+      table.insert(cases, {
+        name = name,
+        size = size,
+        family = own.family or name,
+        noisy = tonumber(own.noise or 0) > 0,
+        floor = tonumber(own.floor or row.floor),
+        first = truth.first,
+        total = truth.total,
+        tables = by_size[size],
+        peers = row,
+      })
+    end
+  end
+  return cases
 end
-
-return cases

@@ -1,5 +1,6 @@
-/* Dependent inputs: finding them, and a model's variances under their joint distribution. */
-#include "bind/bind.h"
+/* Dependent inputs: finding them, and the variances of draws under their joint distribution. */
+#include "bind/draws.h"
+#include "bind/pool.h"
 #include "core/dependence/joint.h"
 #include "core/dependence/ties.h"
 
@@ -55,17 +56,14 @@ static int ties(lua_State *L) {
 static int push_batches(lua_State *L, const sl_job *job) {
   const sl_joint_result *found = sl_joint_found(job);
   lua_newtable(L);
-  for (size_t position = 0; position < found->count; position++) {
-    const sl_joint_batch *batch = &found->batches[position];
-    lua_newtable(L);
-    sl_set_integer(L, "rows", batch->rows);
-    sl_set_number(L, "variance", batch->parts.variance);
-    sl_set_numbers(L, "first", found->group_count, batch->parts.first);
-    sl_set_numbers(L, "total", found->group_count, batch->parts.total);
-    sl_set_numbers(L, "shapley", found->group_count, batch->parts.shapley);
-    sl_set_numbers(L, "set_total", found->set_count, batch->set_total);
-    lua_rawseti(L, -2, (lua_Integer)position + 1);
-  }
+  sl_push_object(L, SL_ARRAY, found->rows);
+  lua_setfield(L, -2, "rows");
+  sl_push_object(L, SL_ARRAY, found->variance);
+  lua_setfield(L, -2, "variance");
+  sl_set_columns(L, "first", found->group_count, found->first);
+  sl_set_columns(L, "total", found->group_count, found->total);
+  sl_set_columns(L, "shapley", found->group_count, found->shapley);
+  sl_set_columns(L, "set_total", found->set_count, found->set_total);
   lua_newtable(L);
   for (size_t set = 0; set < found->set_count; set++) {
     lua_pushboolean(L, found->local[set]);
@@ -74,19 +72,19 @@ static int push_batches(lua_State *L, const sl_job *job) {
   return 2;
 }
 
-/* joint(model, columns, units, groups, sets, {near, low, high, seconds, seed}): a job that gives
-   the batches, and for each set whether its donors were neighbours. */
+/* joint(draws, columns, units, groups, sets, {near, low, high, batches, least_blocks, seconds,
+   seed}): a job that gives the variances, and for each set whether its donors were neighbours. */
 static int joint(lua_State *L) {
   lua_settop(L, 6);
-  const sl_model *model = sl_check_object(L, 1, SL_MODEL);
-  const size_t width = model->inputs->count;
-  sl_box *holder = sl_push_box(L, "joint request");
-  sl_object *held = sl_fill_box(L, holder, sl_object_new(sizeof *held, &holder->error));
-  sl_pool *pool = &held->pool;
+  const sl_draws *draws = sl_check_object(L, 1, SL_DRAWS);
+  const size_t width = draws->inputs->count;
+  sl_pool *pool = sl_push_pool(L);
   sl_joint_request request = {.x = sl_check_rows(L, 2, width, pool),
                               .local = sl_flag_field(L, 6, "near"),
                               .low = sl_number_field(L, 6, "low", 0),
                               .high = sl_number_field(L, 6, "high", 0),
+                              .batches = sl_max(sl_size_field(L, 6, "batches", 1), 1),
+                              .least_blocks = sl_max(sl_size_field(L, 6, "least_blocks", 1), 1),
                               .seconds = sl_number_field(L, 6, "seconds", 1),
                               .seed = sl_seed_field(L, 6)};
   request.units = sl_check_units(L, 3, request.x.count, pool);
@@ -94,9 +92,8 @@ static int joint(lua_State *L) {
   request.sets = sl_check_groups(L, 5, width, pool);
   sl_check_pool(L, pool);
   sl_box *box = sl_push_job(L, push_batches);
-  sl_job *job = sl_fill_box(L, box, sl_joint_start(model, &request, &box->error));
-  sl_pool_hold(&job->object.pool, held);
-  sl_check_pool(L, &job->object.pool);
+  sl_job *job = sl_fill_box(L, box, sl_joint_start(draws, &request, &box->error));
+  sl_keep_pool(L, pool, &job->object.pool);
   return 1;
 }
 

@@ -10,4 +10,10 @@ static inline sl_pool *sl_push_pool(lua_State *L) {
   return &owner->pool;
 }
 
+/* Makes a pool from sl_push_pool last as long as `holder` too. */
+static inline void sl_keep_pool(lua_State *L, const sl_pool *pool, sl_pool *holder) {
+  sl_pool_hold(holder, (const char *)pool - offsetof(sl_object, pool));
+  sl_check_pool(L, holder);
+}
+
 #endif

@@ -5,6 +5,7 @@ local candidates_for = require "sobolab.analysis.fit.candidates"
 local cross_validation = require "sobolab.models.cross_validation"
 local deal_folds = require "sobolab.analysis.fit.folds"
 local failure = require "sobolab.base.failure"
+local held_out_errors = require "sobolab.analysis.fit.held_out"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
 local model = require "sobolab.models.model"
@@ -23,9 +24,9 @@ local fit = {}
 ---@field folds Folds
 ---@field members Member[] heaviest first; the mean takes what is left
 ---@field residuals Array the blend's, held out, fold after fold
----@field reference Candidate the best sum of products, whose exact effects steer the intervals
+---@field held_out HeldOut what they say
+---@field reference Candidate the best sum of products, which tells how the inputs interact
 ---@field scores Score[] every candidate's, on the first fold
----@field fresh Array[] rows from the inputs' distributions, which no fit has seen
 ---@field is_named boolean the user chose the surrogate
 
 ---@class FitOptions
@@ -63,19 +64,25 @@ end
 
 ---@param ensemble Ensemble gains its members' fits to all rows
 local function fit_all_rows(ensemble)
-  local folds = ensemble.folds
-  local wanted = lists.map(ensemble.members, function(member)
-    return member.candidate
-  end)
-  folds:fit(
-    lists.concat(wanted, { ensemble.reference }),
-    lists.concat({ WHOLE }, lists.up_to(folds.count))
-  )
-  for position, candidate in ipairs(wanted) do
-    vet(folds, candidate, ensemble.fresh, ensemble.rows.cluster_count)
+  local folds, weights, wanted = ensemble.folds, {}, {}
+  for _, member in ipairs(ensemble.members) do
+    if not member.candidate.posterior then
+      table.insert(wanted, member.candidate)
+      weights[member.candidate] = member.weight
+    end
+  end
+  if not weights[ensemble.reference] then
+    table.insert(wanted, ensemble.reference)
+  end
+  folds:fit(wanted, lists.concat({ WHOLE }, lists.up_to(folds.count)))
+  local given = folds.data.inputs
+  local design = { design = #given <= 1000 and "sobol" or "lhs", seed = folds.seed }
+  local fresh = given:sample(FRESH_ROWS, design).columns
+  for _, candidate in ipairs(wanted) do
+    vet(folds, candidate, fresh, ensemble.rows.cluster_count)
     local missed = (folds:residuals(candidate) ^ 2):mean() / folds.data.y:variance()
     candidate.warm_starts = { key = folds.key, fits = folds.fits[candidate], missed = missed }
-    candidate.warm_starts.weight = ensemble.members[position].weight
+    candidate.warm_starts.weight = weights[candidate] or 0
   end
 end
 
@@ -95,14 +102,13 @@ function fit.run(problem, options)
     residuals = folds:residuals(chosen.finalists[1])
   else
     if warm and table.concat(warm.names, "\0") == table.concat(given.names, "\0") then
-      chosen = selection.from_warm_start(folds, warm, rows.cluster_count)
+      chosen = selection.from_warm_start(problem, folds, warm)
     else
-      chosen = selection.among(folds, candidates, rows.cluster_count, stage)
+      chosen = selection.among(problem, folds, candidates, stage)
     end
     local weights = problem.weights and problem.weights:take(folds.order)
     members, residuals = stack(folds, chosen.finalists, weights)
   end
-  local design = { design = #given <= 1000 and "sobol" or "lhs", seed = folds.seed }
   ---@type Ensemble
   local ensemble = {
     rows = rows,
@@ -111,18 +117,29 @@ function fit.run(problem, options)
     residuals = residuals,
     reference = best_sum_of_products(folds, members, chosen.scores),
     scores = chosen.scores,
-    fresh = given:sample(FRESH_ROWS, design).columns,
+    held_out = held_out_errors(problem, folds, residuals),
     is_named = name ~= "auto",
   }
   fit_all_rows(ensemble)
   return ensemble
 end
 
+---A scale suits one output only, so transformed members are not handed on.
 ---@param ensemble Ensemble
 ---@return WarmStart? nil if no surrogate beat the mean
 function fit.warm_start(ensemble)
-  return ensemble.members[1]
-    and { names = ensemble.rows.data.inputs.names, members = ensemble.members }
+  local leader = ensemble.members[1]
+  if not leader then
+    return nil
+  end
+  local plain = lists.filter(ensemble.members, function(member)
+    return not (member.candidate.posterior or member.candidate.link)
+  end)
+  return {
+    names = ensemble.rows.data.inputs.names,
+    members = plain[1] and plain or { { candidate = ensemble.reference, weight = 1 } },
+    has_posterior = leader ~= plain[1],
+  }
 end
 
 ---The share of variance that each candidate missed on the first fold, best first.

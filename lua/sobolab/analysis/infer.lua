@@ -1,18 +1,98 @@
--- The third stage: what the true function may be, from the fits and their held-out residuals.
-local evidence = require "sobolab.analysis.infer.evidence"
-local joint = require "sobolab.analysis.infer.joint"
+-- The third stage: draws of what the true function may be. Each member of the ensemble gives a
+-- number of them in proportion to its weight.
+local add_seeds_error = require "sobolab.analysis.infer.seeds"
+local arrays = require "sobolab.bind.array"
+local cross_validation = require "sobolab.models.cross_validation"
+local draws = require "sobolab.models.draws"
+local lists = require "sobolab.base.lists"
+local members = require "sobolab.analysis.infer.members"
+local new_chance = require "sobolab.analysis.infer.chance"
+local posterior = require "sobolab.analysis.fit.posterior"
+local seed = require "sobolab.base.seed"
 
+---Draw d says that a run at x gives draws[d](x), plus an effect of the inputs that is too fine to
+---draw, plus noise. To find any quantity, take it on every draw, and give the values to
+---measure/interval.lua. The arrays have one value for each draw.
 ---@class Inference
----@field evidence table variances, and the sizes of their errors
----@field reference? Indices the reference fit's own, for independent inputs
+---@field draws Draws of the mean response, as functions of the inputs that vary
+---@field unresolved Array the variance of the effect that is too fine
+---@field noise Array the variance of the noise in one run
+---@field widening number what calibrates the draws' spread about their middle
+---@field fits Model[] the fits that the draws lie about, heaviest first
+---@field fit_of Array each draw's position among those
+
+local DRAWS = 128
+local STATES_IF_DEPENDENT = 8 -- conditional sampling is dear
+local STRUCTURE_DOUBT = 3 -- the sd of the log odds that what a draw leaves over is no noise
+local WIDENING = 1.1
+
+---@param ensemble Ensemble
+---@return {candidate?: Candidate, count: integer}[] shares whose counts are even
+---@return number weight of all the members
+local function share_out(ensemble)
+  local weight, shares, so_far, given = 0, {}, 0, 0
+  for _, member in ipairs(ensemble.members) do
+    weight = weight + member.weight
+  end
+  for _, member in ipairs(ensemble.members) do
+    so_far = so_far + member.weight
+    local count = 2 * math.floor(so_far / weight * DRAWS / 2 + 0.5) - given
+    if count > 0 then
+      table.insert(shares, { candidate = member.candidate, count = count })
+    end
+    given = given + count
+  end
+  return shares[1] and shares or { { count = DRAWS } }, weight
+end
+
+---@param problem Problem
+---@param drawn MemberDraws
+---@param chance Chance
+---@return Array unresolved
+---@return Array noise
+local function split_spare(problem, drawn, chance)
+  local rows, known = problem.rows, posterior.known_noise(problem)
+  local unresolved = known and (drawn.spare - known):max(0)
+    or drawn.spare * chance.shares(drawn.structure, STRUCTURE_DOUBT * chance:normals(1)[1])
+  if problem.deterministic then
+    return unresolved, 0 * unresolved
+  elseif rows.noise then
+    local freedom = problem.data.rows - rows.data.rows
+    return unresolved, rows.noise * (chance:normals(1)[1] * math.sqrt(2 / freedom)):exp()
+  end
+  return unresolved, drawn.spare - unresolved + rows.scatter
+end
 
 ---@param problem Problem
 ---@param ensemble Ensemble
 ---@return Inference
 return function(problem, ensemble)
-  if problem.dependence then
-    return { evidence = joint.gather(ensemble, problem.dependence, problem.level) }
+  local folds, list, fits = ensemble.folds, {}, {}
+  local unresolved, noise, fit_of = arrays.new {}, arrays.new {}, arrays.new {}
+  local shares, weight = share_out(ensemble)
+  for position, share in ipairs(shares) do
+    local candidate = share.candidate
+    local chance = new_chance(share.count, seed.derive(folds.seed, -position))
+    local drawn
+    if candidate and candidate.posterior then
+      local most_states = problem.dependence and STATES_IF_DEPENDENT or DRAWS
+      drawn = members.of_posterior(candidate.posterior, chance, most_states)
+    else
+      drawn = members.of_folds(ensemble, candidate, weight, chance)
+    end
+    local own_unresolved, own_noise = split_spare(problem, drawn, chance)
+    lists.extend(list, drawn.list)
+    unresolved, noise = unresolved:concat(own_unresolved), noise:concat(own_noise)
+    fit_of = fit_of:concat(arrays.steps(share.count, position, 0))
+    fits[position] = folds.fits[candidate or ensemble.reference][cross_validation.WHOLE]
   end
-  local found, reference = evidence.gather(ensemble, problem.weights)
-  return { evidence = found, reference = reference }
+  add_seeds_error(problem.rows, list, new_chance(DRAWS, folds.seed), folds.seed)
+  return {
+    draws = draws.new(folds.data.inputs, list),
+    unresolved = unresolved,
+    noise = noise,
+    widening = WIDENING,
+    fits = fits,
+    fit_of = fit_of,
+  }
 end

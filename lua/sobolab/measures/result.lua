@@ -153,8 +153,9 @@ function Indices:second(a, b)
   return self.pairs and 0.0
 end
 
----For an analysis: about how many rows would bring its widest interval down to `width`, at the
----rate at which its fit now improves. Nil if a thousand times as many would not.
+---For an analysis: about how many rows would bring its widest interval down to `width`. The part
+---due to noise falls as the root of the rows, and the fit's own in step with them. Nil if
+---a thousand times as many would not.
 ---@param width number
 ---@return integer?
 ---@usage analyze(fn.ishigami():sample(60)):rows_for(0.01)
@@ -165,11 +166,7 @@ function Indices:rows_for(width)
   ---@param growth number
   ---@return number
   local function width_at(growth)
-    local misfit = growth ^ -now.rate
-    local residual = now.noise + (1 - now.noise) * misfit
-    return math.sqrt((now.sampling ^ 2 * residual + now.columns ^ 2) / growth)
-      + now.model * misfit
-      + now.lasting
+    return math.sqrt((now.sampling ^ 2 + now.columns ^ 2) / growth + (now.model / growth) ^ 2)
   end
   local widest = result.widest_interval(self, "total")
   for step = 0, 142 do

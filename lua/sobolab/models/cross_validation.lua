@@ -7,6 +7,7 @@ local maps = require "sobolab.base.maps"
 local model = require "sobolab.models.model"
 local seed = require "sobolab.base.seed"
 local surrogate = require "sobolab.models.surrogate"
+local transformed = require "sobolab.models.transformed"
 
 local cross_validation = {}
 
@@ -27,6 +28,8 @@ local cross_validation = {}
 ---@field suits? fun(given: Inputs): boolean
 ---@field widest? integer with more inputs than this, it gets those that the screens use
 ---@field screens? boolean it picks its own inputs quickly, and so screens for the others
+---@field link? Link it fits the output on that scale
+---@field posterior? Posterior it is no surrogate, and comes with its own held-out residuals
 ---@field is_required? boolean the user asked for it, so its failure ends the work
 ---@field warm_starts? {key: string, fits: Model[], missed: number, weight?: number} its fits of
 ---another output, the key of their folds, the share of variance that they missed, and their weight
@@ -42,6 +45,7 @@ local cross_validation = {}
 ---@field seed integer
 ---@field key string equal for folds that hold the same rows
 ---@field held Training[] each fold's rows
+---@field fold_of_row Array 0 for a row that is never held out
 ---@field order Array their positions, fold after fold
 ---@field fits table<Candidate, Model[]> by fold
 ---@field screens Candidate[]
@@ -72,6 +76,7 @@ local MANY_ROWS = 3000
 function cross_validation.new(data, plan)
   local self = { data = data, plan = plan, count = plan.count, seed = plan.seed }
   self.key, self.screens = plan.key or "", plan.screens or {}
+  self.fold_of_row = plan.held_in
   self.held, self.kept, self.fits, self.misses, self.screened = {}, {}, {}, {}, {}
   local positions = {}
   for fold = 1, plan.count do
@@ -117,10 +122,10 @@ function Folds:rows_for(candidate, fold)
 end
 
 ---@param fitted Model?
----@return Model? fitted unless it only stands in for a fit that failed
+---@return Model? fit to start from, unless it only stands in for one that failed
 local function if_sound(fitted)
   if fitted and not fitted.failure then
-    return fitted
+    return transformed.inner(fitted)
   end
 end
 
@@ -137,6 +142,9 @@ end
 ---@return FitRequest
 function Folds:request(candidate, fold)
   local data, given, warm = self:rows_for(candidate, fold), candidate.options, candidate.warm_starts
+  if candidate.link then
+    data = transformed.rows(data, candidate.link)
+  end
   if type(given) == "function" then
     given = given {
       data = data,
@@ -206,8 +214,24 @@ function Folds:fit(candidates, wanted)
   end
   if #requests > 0 then
     for position, fitted in ipairs(fit_or_stand_in(requests)) do
-      self.fits[requests[position].candidate][requests[position].fold] = fitted
+      local request = requests[position]
+      local link = not fitted.failure and request.candidate.link
+      self.fits[request.candidate][request.fold] = link
+          and transformed.model(fitted, request.data, link)
+        or fitted
     end
+  end
+end
+
+---Takes in a candidate that has found its own held-out residuals.
+---@param candidate Candidate
+---@param fitted Model to all rows; it stands for every fold's fit
+---@param residuals Array row by row
+function Folds:adopt(candidate, fitted, residuals)
+  self.fits[candidate], self.misses[candidate] = { [cross_validation.WHOLE] = fitted }, {}
+  for fold = 1, self.count do
+    self.fits[candidate][fold] = fitted
+    self.misses[candidate][fold] = residuals:take(self.fold_of_row:eq(fold):which())
   end
 end
 

@@ -23,7 +23,6 @@ local surrogate = {}
 ---@field label? string its name on the screen
 ---@field watched? table its options on the dashboard
 ---@field is_additive? fun(options: table): boolean
----@field costly_indices? boolean its exact indices take time that grows with its rows
 
 local files = folder.open("sobolab.models.surrogates")
 local registered = {}

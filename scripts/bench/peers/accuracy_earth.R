@@ -1,4 +1,4 @@
-# Fits earth twice, with its defaults at degree 2 and at its largest, and writes both predictions.
+# Fits earth of degree 2, and writes its predictions.
 #   Rscript accuracy_earth.R INPUTS RUNS POINTS OUTPUTS     (files of doubles, by row)
 suppressMessages(library(earth))
 arguments <- commandArgs(TRUE)
@@ -10,6 +10,4 @@ runs <- read(arguments[2], p + 1)
 points <- read(arguments[3], p)
 x <- runs[, 1:p]
 y <- runs[, p + 1]
-small <- earth(x, y, degree = 2)
-large <- earth(x, y, degree = 3, nk = 201, thresh = 1e-6, fast.k = 0)
-writeBin(c(predict(small, points), predict(large, points)), arguments[4])
+writeBin(c(predict(earth(x, y, degree = 2), points)), arguments[4])

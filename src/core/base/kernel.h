@@ -17,6 +17,9 @@ sl_instruction_set sl_kernel_set(void);
 
 #define SL_INLINE static inline __attribute__((always_inline))
 
+/* Four doubles, read in place from any array: for loops that must keep their sums in registers. */
+typedef double sl_quad __attribute__((vector_size(4 * sizeof(double)), aligned(8), may_alias));
+
 #if defined(__x86_64__) && !defined(SL_PORTABLE_ONLY)
 #define SL_X86_KERNELS 1
 #define SL_TARGET_AVX2 __attribute__((target("avx2,fma,bmi,bmi2,popcnt")))

@@ -3,6 +3,7 @@ local bind = require "sobolab.bind.saved"
 local blend = require("sobolab.bind.model").blend
 local check = require "sobolab.base.check"
 local failure = require "sobolab.base.failure"
+local link = require "sobolab.bind.link"
 local lists = require "sobolab.base.lists"
 local products = require "sobolab.bind.products"
 local surrogate = require "sobolab.models.surrogate"
@@ -24,7 +25,7 @@ function predictor.kind(name)
 end
 
 -- By the name of the compiled model's type. A surrogate of its own type has both functions itself.
-local forms = { products = {}, mixture = {} }
+local forms = { products = {}, mixture = {}, linked = {} }
 
 local function form_of(name)
   local form = forms[name] or predictor.kind(name)
@@ -86,6 +87,25 @@ function forms.mixture.import(mixture, given)
     weights[position] = check.number()(part.weight, "a part's weight")
   end
   return blend(given, check.number()(mixture.intercept, "the intercept"), parts, weights)
+end
+
+---@param handle Model|userdata
+---@return table?
+function forms.linked.export(handle)
+  local inner, plain = link.parts(handle)
+  plain.predictor = predictor.export(inner)
+  return plain.predictor and plain
+end
+
+---@param plain table
+---@param given Inputs
+---@return userdata
+function forms.linked.import(plain, given)
+  return link.model(predictor.import(plain.predictor, given), {
+    low = check.number()(plain.low, "a link's low end"),
+    high = check.number()(plain.high, "a link's high end"),
+    values = check_numbers(plain.values, "a link's values"),
+  })
 end
 
 ---Nil unless the model was fitted.

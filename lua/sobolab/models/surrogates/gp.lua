@@ -15,7 +15,7 @@ local MOST_SHOWN = 20
 
 gp.options = { effort = check.number(0.01, 1) }
 
-gp.label, gp.costly_indices = "GP", true
+gp.label = "GP"
 
 -- With many rows an input, the first fold's length scales carry next to nothing of any one row, so
 -- the other folds may use them. With few, each fold must learn its own.

@@ -1,7 +1,7 @@
 #include "core/models/gp/axis.h"
 
-#include "core/base/kernel.h"
 #include "core/base/vector.h"
+#include "core/models/gp/pair.h"
 
 #include <math.h>
 #include <string.h>
@@ -77,45 +77,13 @@ void sl_gp_axis_place(const sl_gp_axis *axis, size_t count, sl_places places) {
   sl_vector_exp(count, decay, decay);
 }
 
-/* The weighted parts of the kernel between two places, their sum, and its slope in the first. */
-typedef struct {
-  double gap, matern5, matern3, matern1, value, slope;
-} pair;
-
-SL_INLINE pair compare(sl_mixture mix, sl_places a, size_t i, sl_places b, size_t j) {
-  const double gap = sl_place_row(a, SL_WARPED)[i] - sl_place_row(b, SL_WARPED)[j], r = fabs(gap);
-  const double up = sl_place_row(a, SL_GROWTH)[i] * sl_place_row(b, SL_DECAY)[j];
-  const double down = sl_place_row(a, SL_DECAY)[i] * sl_place_row(b, SL_GROWTH)[j];
-  const double decay = up < down ? up : down;
-  const double root = 96 / (96 + r * r), square = root * root, fourth = square * square;
-  const double smooth = mix.smooth * (fourth * fourth) * (fourth * fourth);
-  const double first = decay + r * decay, third = mix.matern5 * (1.0 / 3);
-  const double linear = mix.matern5 + mix.matern3;
-  return (pair){.gap = gap,
-                .matern5 = mix.matern5 * first + third * (r * r) * decay,
-                .matern3 = mix.matern3 * first,
-                .matern1 = mix.matern1 * decay,
-                .value = mix.constant + smooth +
-                         decay * (linear + mix.matern1 + r * (linear + r * third)),
-                .slope = -gap * (smooth * root * (1.0 / 3) + third * first + mix.matern3 * decay) -
-                         copysign(mix.matern1 * decay, gap)};
-}
-
-/* A copy of one place, which the compiler can keep in registers. */
-SL_INLINE sl_places single(sl_places places, size_t i, double *room) {
-#pragma GCC unroll 16
-  for (size_t row = 0; row < SL_PLACE_ROWS; row++)
-    room[row] = sl_place_row(places, row)[i];
-  return (sl_places){room, 1};
-}
-
 SL_KERNEL(multiply,
           (sl_mixture mix, bool categorical, size_t a_count, sl_places a, size_t b_count,
            sl_places b, double *out, size_t stride),
           (mix, categorical, a_count, a, b_count, b, out, stride)) {
   for (size_t i = 0; i < a_count; i++, out += stride) {
     double room[SL_PLACE_ROWS];
-    const sl_places own = single(a, i, room);
+    const sl_places own = sl_single_place(a, i, room);
     if (categorical) {
 #pragma omp simd
       for (size_t j = 0; j < b_count; j++)
@@ -123,7 +91,7 @@ SL_KERNEL(multiply,
     } else {
 #pragma omp simd
       for (size_t j = 0; j < b_count; j++)
-        out[j] *= compare(mix, own, 0, b, j).value;
+        out[j] *= sl_compare(mix, own, 0, b, j).value;
     }
   }
 }
@@ -135,7 +103,7 @@ void sl_gp_axis_multiply(const sl_gp_axis *axis, size_t a_count, sl_places a, si
 
 SL_INLINE void differentiate_pair(sl_mixture mix, sl_places own, sl_places places, size_t j,
                                   double product, bool all_traits, double *out) {
-  const pair k = compare(mix, own, 0, places, j);
+  const sl_kernel_pair k = sl_compare(mix, own, 0, places, j);
   const double others = product / k.value, slope = others * k.slope;
   const size_t stride = places.stride;
   out[SL_SHARE * stride + j] = mix.constant * (product - others);
@@ -158,7 +126,7 @@ SL_KERNEL(differentiate,
           (axis, mixture, places, row, count, product, out)) {
   const sl_mixture mix = *mixture;
   double room[SL_PLACE_ROWS];
-  const sl_places own = single(places, row, room);
+  const sl_places own = sl_single_place(places, row, room);
   if (axis->categorical) {
 #pragma omp simd
     for (size_t j = 0; j < count; j++)
@@ -241,7 +209,7 @@ static void slopes(const sl_basis *basis, size_t count, const double *x, double 
     sl_gp_axis_place(&own->axis, 1, place);
     const double stretch = warp_slope(&own->axis, x[i]);
     for (size_t k = 0; k < basis->factor_count; k++)
-      out[k * count + i] = stretch * compare(mix, place, 0, own->centres, k).slope;
+      out[k * count + i] = stretch * sl_compare(mix, place, 0, own->centres, k).slope;
   }
 }
 

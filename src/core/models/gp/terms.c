@@ -3,9 +3,8 @@
 #include "core/base/vector.h"
 #include "core/models/products/levels.h"
 
-/* One factor a level: the kernel between that level and each. */
-static sl_basis *level_basis(const sl_gp_axis *axis, size_t levels, sl_pool *scratch,
-                             sl_error *error) {
+sl_basis *sl_gp_level_basis(const sl_gp_axis *axis, size_t levels, sl_pool *scratch,
+                            sl_error *error) {
   double *parameters = SL_ALLOC(scratch, double, 1 + levels * levels);
   if (!parameters)
     return NULL;
@@ -33,9 +32,9 @@ static sl_products *assemble(const sl_process *process, const sl_posterior *fit,
     input_of_basis[b] = axis->input;
     sl_runs_gather(runs, axis->input, 0, count, centres + b * count);
     bases[b] = sl_pool_adopt(
-        scratch, axis->categorical
-                     ? level_basis(axis, inputs->laws[axis->input]->level_count, scratch, error)
-                     : sl_gp_axis_basis(axis, count, centres + b * count, error));
+        scratch, axis->categorical ? sl_gp_level_basis(axis, inputs->laws[axis->input]->level_count,
+                                                       scratch, error)
+                                   : sl_gp_axis_basis(axis, count, centres + b * count, error));
   }
   if (scratch->failed)
     return NULL;

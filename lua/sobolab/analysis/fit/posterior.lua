@@ -1,0 +1,124 @@
+-- The posterior over functions as a candidate. It needs no folds of its own: its held-out residuals
+-- follow from the inverse of its covariance.
+local arrays = require "sobolab.bind.array"
+local bind = require "sobolab.bind.posterior"
+local clamp = require "sobolab.base.clamp"
+local failure = require "sobolab.base.failure"
+local job = require "sobolab.base.job"
+local model = require "sobolab.models.model"
+local units = require "sobolab.bind.units"
+
+local posterior = {}
+
+---@class Posterior
+---@field states {paths: userdata, noise: number}[] one for each value of the hyperparameters
+---@field handle userdata its mean, as a model
+---@field residuals Array held out, row by row
+---@field misfit number their mean square, in units of the variance that it expected
+---@field link Link
+
+---How many paths a state has. Each odd one and the next mirror each other.
+posterior.PATHS = bind.PATHS
+
+local MOST_ROWS, MOST_INPUTS, MOST_LEVELS = 512, 128, 200
+local STATES = 32
+local SECONDS = 0.3 -- of the chains' work on one thread, as forecast
+local FEWEST_STEPS, MOST_STEPS = 60, 150
+local LINK_ROWS, LINK_EFFORT = 160, 0.2
+
+---@param given Inputs
+---@return boolean
+local function suits(given)
+  for _, distribution in ipairs(given.dists) do
+    if #(distribution.levels or {}) > MOST_LEVELS then
+      return false
+    end
+  end
+  return #given <= MOST_INPUTS
+end
+
+---@param data Training
+---@param clusters Array
+---@param fold_of_row Array
+---@param options {noise?: number, seed: integer, effort: number}
+---@return Posterior? nil if it failed
+local function sample(data, clusters, fold_of_row, options)
+  local n, p = data.rows, #data.x
+  local affordable = options.effort
+    * SECONDS
+    / (1e-9 * n * (n * n / 25 + 1.5 * n * p + 60 * p + 500))
+  local chains = affordable > 2 * MOST_STEPS and 4 or 2
+  local request = {
+    noise = options.noise,
+    seed = options.seed,
+    chains = chains,
+    steps = math.floor(clamp(affordable / chains, FEWEST_STEPS, MOST_STEPS)),
+    states = math.ceil(math.sqrt(options.effort) * STATES / chains),
+  }
+  local finished, outcome = pcall(function()
+    return job.run(bind.start(data, clusters, fold_of_row, request), { label = "sampling" })
+  end)
+  if not finished and failure.is_external(outcome) then
+    error(outcome, 0)
+  end
+  return finished and outcome or nil
+end
+
+---The variance of the noise in a distinct row's output, where the rows or the user tell it.
+---@param problem Problem
+---@return number?
+function posterior.known_noise(problem)
+  local rows = problem.rows
+  if problem.deterministic then
+    return 0
+  elseif rows.noise and not rawget(rows, "seed_deviations") then
+    return math.max(rows.noise - rows.scatter, 0)
+  end
+end
+
+---@param problem Problem
+---@param folds Folds gains the candidate's residuals
+---@param effort number in (0, 1]
+---@return Candidate? nil if the table is too large
+function posterior.candidate(problem, folds, effort)
+  local data = folds.data
+  if data.rows > MOST_ROWS or not suits(data.inputs) then
+    return nil
+  end
+  local options = { noise = posterior.known_noise(problem), seed = folds.seed, effort = effort }
+  local found = sample(data, problem.rows.clusters, folds.fold_of_row, options)
+  if not found then
+    return nil
+  end
+  local candidate = { name = "posterior", options = {}, posterior = found }
+  local mean = model.new {
+    kind = "posterior",
+    title = "Bayesian Gaussian process",
+    inputs = data.inputs,
+    output = data.name,
+    rows = data.rows,
+    handle = found.handle,
+  }
+  folds:adopt(candidate, mean, found.residuals)
+  return candidate
+end
+
+---For a larger table: the link that a short chain finds on some rows, the extreme ones among them.
+---@param folds Folds
+---@return Link?
+function posterior.link_of_some_rows(folds)
+  local data = folds.data
+  if not suits(data.inputs) then
+    return nil
+  end
+  local chosen = units.deal(arrays.steps(data.rows, 1, 1), 1, LINK_ROWS, folds.seed)
+  local some = data:take(chosen:which():concat {
+    data.y:eq(data.y:min()):which()[1],
+    data.y:eq(data.y:max()):which()[1],
+  })
+  local own = arrays.steps(some.rows, 1, 1)
+  local found = sample(some, own, own, { seed = folds.seed, effort = LINK_EFFORT })
+  return found and found.link
+end
+
+return posterior

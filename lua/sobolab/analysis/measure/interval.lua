@@ -1,0 +1,19 @@
+-- From a quantity's value on every draw to its estimate and its interval.
+local quantiles = require "sobolab.bind.quantiles"
+
+local HIGHEST_LEVEL = 0.95 -- too few draws lie beyond it, so a higher one scales its interval
+
+---@param values Array one for each draw
+---@param level number
+---@param widening number the inference's
+---@return number estimate the mean of the middle half of the values
+---@return number low
+---@return number high
+return function(values, level, widening)
+  local sorted, reached = values:sorted(), math.min(level, HIGHEST_LEVEL)
+  local estimate = sorted:slice(#sorted // 4 + 1, #sorted - #sorted // 4):mean()
+  local stretch = widening * quantiles.normal(level) / quantiles.normal(reached)
+  local below = math.max(estimate - sorted:quantile((1 - reached) / 2), 0)
+  local above = math.max(sorted:quantile((1 + reached) / 2) - estimate, 0)
+  return estimate, estimate - stretch * below, estimate + stretch * above
+end

@@ -1,0 +1,42 @@
+-- How the accuracy benchmark scores estimates and intervals.
+local scores = {}
+
+---@class Tally sums over the indices above 0.02
+---@field count integer
+---@field covered integer
+---@field score number of the width, plus 40 times any miss beyond the truth's own error
+
+local SMALLEST, SLACK = 0.02, 0.003
+
+---@param case AccuracyCase
+---@param first number[]
+---@param total number[]
+---@return number error the sum of |S - true| and |T - true|
+function scores.error(case, first, total)
+  local sum = 0
+  for input, share in ipairs(case.first) do
+    sum = sum + math.abs(first[input] - share) + math.abs(total[input] - case.total[input])
+  end
+  return sum
+end
+
+---@return Tally
+function scores.new_tally()
+  return { count = 0, covered = 0, score = 0 }
+end
+
+---@param tally Tally
+---@param truth number[]
+---@param low number[]
+---@param high number[]
+function scores.add(tally, truth, low, high)
+  for input, share in ipairs(truth) do
+    if share > SMALLEST then
+      local miss = math.max(low[input] - share, share - high[input], 0)
+      tally.count, tally.covered = tally.count + 1, tally.covered + (miss == 0 and 1 or 0)
+      tally.score = tally.score + high[input] - low[input] + 40 * math.max(miss - SLACK, 0)
+    end
+  end
+end
+
+return scores
