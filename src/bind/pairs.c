@@ -2,6 +2,8 @@
 #include "core/dependence/pairs.h"
 #include "bind/bind.h"
 
+#include <math.h>
+
 typedef struct {
   sl_job job;
   sl_rows x;
@@ -21,8 +23,10 @@ static sl_status step(sl_job *job, sl_error *error) {
     status = sl_test_pairs(&sample, job, pairs, error);
   for (size_t a = 0; a < width && status == SL_OK; a++)
     for (size_t b = 0; b < width; b++) {
-      self->p_values[a]->values[b] = a == b ? 1 : pairs[a * width + b].chance;
-      self->strengths[a]->values[b] = pairs[a * width + b].strength;
+      self->p_values[a]->values[b] =
+          a == b || pairs[a * width + b].excused ? 1 : pairs[a * width + b].chance;
+      self->strengths[a]->values[b] =
+          fmaxf(pairs[a * width + b].closeness, fminf(pairs[a * width + b].strength, 0.3F));
     }
   sl_pool_free(&scratch);
   return status == SL_OK ? SL_DONE : status;
@@ -36,7 +40,8 @@ static int push_tests(lua_State *L, const sl_job *job) {
 }
 
 /* test(columns): a job that gives, for each column, an array of its p-values against all; and
-   likewise of the strengths. No value may be missing. */
+   likewise of their closeness, which for a funnel or a ring is up to 0.3. No value may be missing.
+ */
 static int test(lua_State *L) {
   lua_settop(L, 1);
   pairs_job *self = sl_push_new_job(L, sizeof *self, step, push_tests);

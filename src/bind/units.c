@@ -14,6 +14,14 @@ static int number(lua_State *L) {
   return 2;
 }
 
+/* stars(columns): each row's star, and how many there are. */
+static int stars(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TTABLE);
+  const sl_rows rows = sl_check_rows(L, 1, lua_rawlen(L, 1), NULL);
+  lua_pushinteger(L, (lua_Integer)sl_number_stars(rows, sl_push_array(L, rows.count)->values));
+  return 2;
+}
+
 /* sums(values, units) */
 static int sums(lua_State *L) {
   const sl_column *values = sl_check_object(L, 1, SL_ARRAY);
@@ -113,8 +121,8 @@ static int smooth(lua_State *L) {
 
 SL_MODULE(units) {
   static const luaL_Reg functions[] = {
-      {"number", number}, {"sums", sums},     {"means", means}, {"first_rows", first_rows},
-      {"deal", deal},     {"smooth", smooth}, {NULL, NULL}};
+      {"number", number},         {"stars", stars}, {"sums", sums},     {"means", means},
+      {"first_rows", first_rows}, {"deal", deal},   {"smooth", smooth}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -64,12 +64,13 @@ t.test("the JSON has its documented shape", function()
   t.contains(notes(found.outputs[1]), "Run (a run counter)")
   local keys = {}
   for key in source:gmatch('"([%w_]+)":') do
-    keys[#keys + 1], keys[key] = not keys[key] and key or nil, true
+    keys[#keys + 1], keys[key] =
+      key ~= "names" and key ~= "second" and not keys[key] and key or nil, true
   end
   t.equal(
-    table.concat(keys, " "):gsub(" names second$", ""),
+    table.concat(keys, " "),
     "format rows dropped skipped outputs name model q2 unexplained dependent notes inputs "
-      .. "first first_lo first_hi total total_lo total_hi shapley pairs"
+      .. "first first_lo first_hi total total_lo total_hi shapley status pairs verdict"
   )
 end)
 

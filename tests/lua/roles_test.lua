@@ -74,6 +74,11 @@ function CASES.series(n)
   return { a, b, c }, steps
 end
 
+-- The columns of which the user must name one as the output.
+local function rivals(found)
+  return found.question and not found.question.several and found.question.outputs or nil
+end
+
 -- The outputs go before the input at `place`; no name gives a hint.
 local function table_of(x, y, place)
   local named, wanted = {}, {}
@@ -106,7 +111,7 @@ for _, name in ipairs(names) do
         local d, wanted = table_of(x, y, place)
         local found = roles.find(d)
         t.equal(found.y, wanted, "at " .. place)
-        t.equal(found.unclear, #y > 1)
+        t.equal(found.question and found.question.several, #y > 1 or nil)
         t.equal(#roles.find(d:declare { y = wanted[1] }).x, #x, "the inputs, given y at " .. place)
       end
     end
@@ -120,8 +125,10 @@ t.test("a name or the last place settles a tie, and a coordinate called y is an 
   t.equal(data.new({ { "Y", a + b }, { "p", a }, { "q", b } }).roles.y, { "Y" })
   b = noise(200)
   t.equal(data.new({ { "x", a }, { "y", b }, { "heat", a + b } }).roles.y, { "heat" })
-  t.equal(data.new({ { "heat", a + b }, { "x", a }, { "y", b } }).roles.y, { "heat" })
-  t.equal(roles.find(data.new { { "p", a }, { "q", b } }).guessed, true)
+  local named_and_last = data.new { { "heat", a + b }, { "x", a }, { "y", b } }
+  t.equal(rivals(roles.find(named_and_last)), { "heat", "y" })
+  t.equal(rivals(roles.find(data.new { { "p", a }, { "q", b } })), { "p", "q" })
+  t.equal(roles.find(data.new { { "p", draws(200) }, { "q", b } }).y, { "q" })
 end)
 
 t.test("no input of a design that repeats its points or values passes for an output", function()
@@ -166,8 +173,8 @@ for _, name in ipairs { "linear", "noisy", "long_tail" } do
       local place = trial % 4 + 1
       local d, wanted = table_of(x, y, place)
       local found = roles.find(d)
-      wrong = wrong + (lists.set(found.rivals or found.y)[wanted[1]] and 0 or 1)
-      asked[place] = asked[place] + (found.rivals and 1 or 0)
+      wrong = wrong + (lists.set(rivals(found) or found.y)[wanted[1]] and 0 or 1)
+      asked[place] = asked[place] + (rivals(found) and 1 or 0)
     end
     t.between(wrong, 0, 2, "wrong outputs")
     t.between(asked[4], 0, 2, "questions about a last column")
@@ -177,7 +184,7 @@ end
 t.test("where an input and the output could change places, the user must say", function()
   local d = fn.g({ p = 3 }):sample(40, { design = "sobol", seed = 1 })
   local twins = table_of({ d.x1, d.x2, d.x3 }, { 30 * d.x1 + d.x2 }, 1)
-  t.equal(roles.find(twins).rivals, { "k4", "k1" })
+  t.equal(rivals(roles.find(twins)), { "k4", "k1" })
   t.equal(twins:declare({ y = "k4" }).roles.x, { "k1", "k2", "k3" })
   twins:save(t.path("twins.csv"))
   local outcome = t.sobolab { "analyze", t.path("twins.csv") }
@@ -190,7 +197,7 @@ end)
 t.test("an unexplained last column is not assumed beside a less even one", function()
   local d = fn.g({ p = 3 }):sample(40, { design = "sobol", seed = 1 })
   local skewed = noise(40):exp()
-  t.equal(roles.find((table_of({ d.x1, d.x2, d.x3 }, { skewed }, 1))).rivals, { "k4", "k3" })
+  t.equal(rivals(roles.find((table_of({ d.x1, d.x2, d.x3 }, { skewed }, 1)))), { "k4", "k3" })
   t.equal(table_of({ d.x1, d.x2, d.x3 }, { skewed }, 4).roles.y, { "k4" })
 end)
 
@@ -199,7 +206,8 @@ t.test("an input that a gradient determines seldom passes for an output", functi
   for _ = 1, t.sanitized and 2 or 16 do
     local a, b, c = draws(40), draws(40), draws(40)
     local d = table_of({ a, b, c, draws(40) }, { a ^ 2 * b + c, 2 * a * b, a ^ 2 }, 3)
-    wrong = wrong + (lists.set(roles.find(d).y).k1 and 1 or 0)
+    local found = roles.find(d)
+    wrong = wrong + (lists.set(found.y).k1 and not rivals(found) and 1 or 0)
   end
   t.between(wrong, 0, 2)
 end)

@@ -4,10 +4,15 @@ local check = require "sobolab.base.check"
 local columns = require "sobolab.data.table.columns"
 local failed_runs = require "sobolab.analysis.interpret.failed_runs"
 local failure = require "sobolab.base.failure"
+local fractions = require "sobolab.analysis.designs.fractions"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
+local parts = require "sobolab.analysis.interpret.parts"
 local pick_freeze = require "sobolab.measures.pick_freeze"
-local reading = require "sobolab.analysis.interpret.reading"
+local question = require "sobolab.analysis.interpret.question"
+local read = require "sobolab.analysis.interpret.reading"
+local reader = require "sobolab.data.table.reader"
 local recognise = require "sobolab.data.recognise"
 local results = require "sobolab.result.set"
 local screen = require "sobolab.measures.screen"
@@ -15,13 +20,13 @@ local seed = require "sobolab.base.seed"
 local sobol = require "sobolab.measures.sobol"
 local stages = require "sobolab.analysis.stages"
 local surrogate = require "sobolab.models.surrogate"
+local sweeps = require "sobolab.analysis.designs.sweeps"
 local text = require "sobolab.base.text"
 
 local analyze = {}
 
----@class AnalyzeOptions: StageOptions
+---@class AnalyzeOptions: StageOptions, ReadingOptions
 ---@field groups? table<string, Columns>
----@field by? Columns
 ---@field method? string
 ---@field live? fun(data: Training, options: StageOptions): Analysis? shows the first analysis as it
 ---grows, and gives it if it was finished
@@ -32,7 +37,7 @@ local analyze = {}
 ---@field selections integer how many there have been
 
 local ALWAYS_SELECTED, OUTPUTS_A_SELECTION = 4, 10
-local FOR_SURROGATES = { "model", "degree", "groups", "dependent", "noise", "live" }
+local FOR_SURROGATES = { "model", "degree", "groups", "dependent", "noise", "weights", "live" }
 
 analyze.models = lists.concat({ "auto" }, surrogate.names)
 analyze.methods = lists.concat(pick_freeze.methods, { "morris" })
@@ -40,6 +45,11 @@ analyze.methods = lists.concat(pick_freeze.methods, { "morris" })
 ---Checkers for the options of an analysis, besides those that give roles.
 analyze.options = {
   by = columns.spec,
+  run = columns.spec,
+  time = columns.spec,
+  seed_column = columns.spec,
+  weights = columns.spec,
+  failed = reader.options.missing,
   groups = check.table,
   model = check.choice(analyze.models),
   degree = check.integer(1),
@@ -86,9 +96,10 @@ end
 ---@param output string
 ---@param options AnalyzeOptions
 ---@param history History
+---@param limit? Limit
 ---@return Indices
-local function by_surrogate(part, output, options, history)
-  local data, live = reading.training(part, output, options.groups), options.live
+local function by_surrogate(part, output, options, history, limit)
+  local data, live = parts.training(part, output, options), options.live
   local settings = {
     model = options.model,
     degree = options.degree,
@@ -98,10 +109,39 @@ local function by_surrogate(part, output, options, history)
     noise = options.noise,
   }
   options.live = nil
+  lists.extend(data.limits, { limit })
   local found = live and live(data, settings)
     or with_reuse(data, settings, history, #part.runs.declared.y)
-  failed_runs.add_notes(part.runs, data, found.notes)
+  found.rows = data.table_rows or found.rows
   return found
+end
+
+---The way to analyse a part's outputs. Designs from which no surrogate can learn get their own.
+---@param part TablePart
+---@param options AnalyzeOptions
+---@return fun(output: string): Indices
+local function plan_for(part, options)
+  parts.prepare(part)
+  local runs, history = part.runs, { selections = 0 }
+  local names = runs.declared.x
+  local x = runs:select(names).columns
+  local swept = not arrays.complete_rows(x) and sweeps.find(names, x)
+  local fraction = not (swept or part.reading.weights) and fractions.find(x)
+  return function(output)
+    local y = runs:column(output)
+    if swept and not y:levels() then
+      return sweeps.analyse(swept, runs, output)
+    elseif fraction and not (y:levels() or arrays.complete_rows { y } or options.groups) then
+      return fractions.analyse(fraction, runs, output, options.level or 0.95)
+    end
+    return by_surrogate(
+      part,
+      output,
+      options,
+      history,
+      fraction and fractions.limit(fraction, names) or nil
+    )
+  end
 end
 
 ---@param part TablePart
@@ -109,6 +149,7 @@ end
 ---@param options AnalyzeOptions
 ---@return Indices
 local function by_design(part, output, options)
+  failed_runs.refuse_infinite_inputs(part.runs, part.runs.declared.x, output)
   local settings = { y = output, level = options.level }
   local found
   if options.method == "morris" then
@@ -171,36 +212,76 @@ local function attempt(output, work, ...)
   error(outcome, 0)
 end
 
+---A counter that explains the output is a drift if its name says that it counts. Otherwise it may
+---be an input that was swept.
+---@param reading Reading
+---@param found Indices|Unanalysed
+---@return Question?
+local function ask_about_counter(reading, found)
+  local counter = found.drift and found.data.counter
+  if not counter or counter.is_named then
+    return nil
+  end
+  local runs, roles = reading.runs, reading.roles
+  local x = columns.without(runs.names, columns.without(runs.names, roles.x, { counter.name }))
+  local y = question.abbreviate(runs, roles.y)
+  local doubt =
+    "%s counts up like a run number, yet explains %.0f%% of %s, so it is an input or the \z
+    runs drifted"
+  return {
+    doubt = doubt:format(counter.name, 100 * found.drift.share, found.output),
+    answers = {
+      {
+        meaning = counter.name .. " is an input",
+        options = { x = question.abbreviate(runs, x), y = not reading.is_widened and y or nil },
+      },
+      { meaning = "it only numbers the runs", options = { skip = counter.name } },
+    },
+  }
+end
+
 ---An output or group that the rows do not allow becomes a note, as long as another can be analysed.
 ---@param runs Table
----@param roles Roles from reading.roles
 ---@param options AnalyzeOptions checked
----@return Results
-function analyze.table(runs, roles, options)
+---@return Results? results
+---@return Question? question
+function analyze.table(runs, options)
   refuse_mixture(options)
-  local all = results.new(runs, roles)
-  runs = reading.settle(runs, roles, all.notes)
-  if is_screening(runs, roles, options) then
+  local reading, asked = read(runs, options)
+  if not reading then
+    return nil, asked
+  end
+  local all, roles = results.new(reading), reading.roles
+  options = maps.copy(options)
+  if is_screening(reading.runs, roles, options) then
     options.method = "morris"
     table.insert(all.notes, "The rows are a Morris design; --model auto gives shares of variance.")
   end
   options.seed = seed.draw(options.seed)
-  options.groups = options.groups and resolve_groups(runs, options.groups)
-  local parts, work = reading.parts(runs, roles.by), options.method and by_design or by_surrogate
-  local count = #parts * #roles.y
+  options.groups = options.groups and resolve_groups(reading.runs, options.groups)
+  local split = parts.split(reading)
+  local count = #split * #roles.y
   local stage <close> = count > 1 and job.stage(text.count(count) .. " analyses") or nil
-  for _, part in ipairs(parts) do
-    local history = { selections = 0 }
+  for _, part in ipairs(split) do
+    local analyse = not options.method and plan_for(part, options)
     for _, output in ipairs(roles.y) do
       if stage then
         stage.fraction = #all.entries / count
       end
-      results.add(all, attempt(output, work, part, output, options, history), part.by)
+      local found = analyse and attempt(output, analyse, output)
+        or attempt(output, by_design, part, output, options)
+      asked = ask_about_counter(reading, found)
+      if asked then
+        return nil, asked
+      end
+      found.notes = found.notes and lists.concat(part.by and part.notes, found.notes)
+      results.add(all, found, part.by)
     end
   end
   if not all[1] then
     failure.raise("%s", all.entries[1].failure)
   end
+  lists.extend(all.notes, not roles.by and split[1].notes or {})
   return results.finish(all)
 end
 

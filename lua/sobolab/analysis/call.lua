@@ -4,23 +4,23 @@ local check = require "sobolab.base.check"
 local declaring = require "sobolab.data.table.declaring"
 local lists = require "sobolab.base.lists"
 local maps = require "sobolab.base.maps"
+local question = require "sobolab.analysis.interpret.question"
 local reader = require "sobolab.data.table.reader"
-local reading = require "sobolab.analysis.interpret.reading"
-local roles = require "sobolab.analysis.interpret.roles"
 local tables = require "sobolab.data.table"
 
 local checkers = maps.update(maps.copy(analyze.options), declaring.options)
 
 ---@param source Table|string
 ---@param given? table the options
----@return Indices|Results
+---@return Indices|Results|nil
 return function(source, given)
   local options = check.options(given, checkers, "analyze")
   local runs = type(source) == "string" and reader.read(source, options)
     or declaring.apply(tables.check(source, "analyze: the first argument"), options)
-  local found = reading.roles(runs, options.by)
-  roles.refuse_unclear(runs, found)
-  local all = analyze.table(runs, found, options)
+  local all, asked = analyze.table(runs, options)
+  if not all then
+    return question.raise(asked)
+  end
   if #all.entries > 1 or options.by then
     return all
   end

@@ -1,7 +1,9 @@
 -- The first stage: what the rows are, and so which problem is to be solved.
 local declared = require "sobolab.analysis.interpret.declared"
 local dependence = require "sobolab.analysis.interpret.dependence"
+local lists = require "sobolab.base.lists"
 local rows_of = require "sobolab.analysis.interpret.rows"
+local wild_rows = require "sobolab.analysis.interpret.wild_rows"
 
 local interpret = {}
 
@@ -10,8 +12,17 @@ local interpret = {}
 ---@field rows Rows its distinct rows, in clusters
 ---@field weights? Array of those, if they do not follow the inputs' distributions
 ---@field dependence? Ties nil for independent inputs
+---@field limits Limit[] on what may be claimed
 ---@field level number of the intervals
 ---@field deterministic? boolean the user says that the output has no noise
+
+---@class Limit something that the rows cannot show, whatever the fit says
+---@field sentence? string for the verdict
+---@field notes? string[]
+---@field no_lower_bounds? boolean no input can be shown to matter
+---@field all_may_reach? number a total index that cannot be ruled out for any input
+---@field may_reach? table<string, number> the same, for some inputs
+---@field unless_q2? number it lapses if the fit predicts this well
 
 local LEVEL = 0.95
 
@@ -20,7 +31,14 @@ local LEVEL = 0.95
 ---@return Problem
 function interpret.problem_to_fit(data)
   local rows = rows_of.prepare(data)
-  return { data = data, rows = rows, weights = declared.weights(rows), level = LEVEL }
+  local given = rows.data.marks.weights
+  return {
+    data = data,
+    rows = rows,
+    weights = given and given / given:mean() or declared.weights(rows),
+    limits = lists.concat(data.limits, { wild_rows(data) }, { rows.limit }),
+    level = LEVEL,
+  }
 end
 
 ---@param data Training
@@ -28,7 +46,10 @@ end
 ---@return Problem
 function interpret.problem(data, options)
   local problem = interpret.problem_to_fit(data)
-  problem.dependence = dependence.decide(problem.rows, options.dependent, problem.weights ~= nil)
+  if not data.marks.weights then -- weights that make inputs dependent have become repeats
+    problem.dependence =
+      dependence.decide(problem.rows, options.dependent, problem.weights ~= nil, data.correlated)
+  end
   problem.deterministic = options.noise == "none"
   problem.level = options.level or LEVEL
   return problem

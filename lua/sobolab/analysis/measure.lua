@@ -21,6 +21,7 @@ local result = require "sobolab.measures.result"
 ---@field tied {names: string[], total: number, total_lo: number, total_hi: number}[] the sets of
 ---inputs that depend on each other, each with the total index of the whole set
 ---@field verdict string[] the result in plain words
+---@field status table<integer|string, string> each input's: "matters", "negligible" or "unknown"
 
 ---Constant inputs come back, with index 0.
 ---@param problem Problem

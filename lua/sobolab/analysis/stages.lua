@@ -24,7 +24,7 @@ function stages.run(data, options)
   local ensemble = fit.run(problem, options)
   stage.fraction = problem.dependence and 0.5 or 0.8
   local inference = infer(problem, ensemble)
-  return judge(measure(problem, ensemble, inference)), fit.warm_start(ensemble)
+  return judge(problem, measure(problem, ensemble, inference)), fit.warm_start(ensemble)
 end
 
 ---The surrogate that an analysis would use.

@@ -10,11 +10,19 @@ local analyze = require "sobolab.analysis.call"
 ---of a column. `groups` gives indices for named lists of inputs. `model` is the surrogate ("auto"
 ---races them all) and `degree` its degree. `method` takes the classical estimate from the runs of a
 ---Saltelli design, as in `sobol`, or is "morris". `level` is that of the intervals (0.95).
----`dependent` says whether the inputs are tied ("auto" tests it). `seed` repeats a result.
+---`dependent` says whether the inputs are tied ("auto" tests it). `noise = "none"` says that the
+---output has none. `seed` repeats a result.
+---
+---`run` names the column whose equal values mark the rows of one run, `time` the one that counts a
+---run's steps, `seed_column` its random seeds and `weights` the rows' weights. `failed` lists the
+---numbers or status words that mark a failed run. By default these are found from the table, and
+---"none" stops that. Where two readings fit, an error gives the options for each.
 ---@param runs Table|string
 ---@param options? {y?: Columns|Array, x?: Columns, skip?: Columns, inputs?: Inputs|string,
 ---by?: Columns, groups?: table<string, Columns>, model?: string, degree?: integer,
----method?: string, level?: number, dependent?: boolean|"auto", seed?: integer}
+---method?: string, level?: number, dependent?: boolean|"auto", seed?: integer,
+---noise?: "auto"|"none", run?: Columns, time?: Columns, seed_column?: Columns, weights?: Columns,
+---failed?: number|string|(number|string)[]}
 ---@return Analysis|Results
 ---@usage analyze(fn.ishigami():sample(100))
 return function(runs, options)

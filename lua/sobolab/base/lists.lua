@@ -102,6 +102,19 @@ function lists.filter(list, test)
   return kept
 end
 
+---@generic T
+---@param list T[]
+---@param test fun(item: T): any
+---@return boolean
+function lists.any(list, test)
+  for _, item in ipairs(list) do
+    if test(item) then
+      return true
+    end
+  end
+  return false
+end
+
 ---The items in rising order of their keys; equal ones keep their order.
 ---@generic T
 ---@param list T[]

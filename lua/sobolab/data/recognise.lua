@@ -1,6 +1,7 @@
 -- Finding a Saltelli or a Morris design in a table's rows.
 local bind = require "sobolab.bind.designs"
 local job = require "sobolab.base.job"
+local read_sections = require "sobolab.data.sections"
 
 ---@class Structure the design that some rows follow
 ---@field kind "saltelli"|"morris"
@@ -13,6 +14,7 @@ local job = require "sobolab.base.job"
 ---@field block_size integer the rows of a whole block
 ---@field strays integer rows in no block
 ---@field positions? Array of a Saltelli design: the rows of A, B, each A[B] and each B[A], or NaN
+---@field pair_positions? Array the rows of A, B, and A with each pair of inputs from B
 
 -- The label that these inputs, and no others, were declared with.
 local function declared_label(members, labels)
@@ -61,7 +63,10 @@ end
 ---@return Structure?
 return function(source, declared)
   local columns = source.x or source
-  local found, of_input = job.run(bind.recognise(columns), { label = "looking for a design" })
+  local found, of_input = read_sections(columns)
+  if not found then
+    found, of_input = job.run(bind.recognise(columns), { label = "looking for a design" })
+  end
   if not found then
     return nil
   end

@@ -17,6 +17,12 @@ local training = {}
 ---@field rows integer
 ---@field dropped integer rows left out for a missing value
 ---@field kept? Array their positions in the table, if any were dropped
+---@field marks table<"clusters"|"weights"|"seeds"|"counter", Array> what else is known of each row
+---@field counter? {name: string, is_named: boolean} the column behind that mark, and whether its
+---name says that it is a counter
+---@field table_rows? integer how many rows the table had, if these were drawn from them
+---@field correlated? string[][] pairs of inputs that are known to be dependent
+---@field limits Limit[] on what the table's rows can show
 local Training = { __name = "training set" }
 Training.__index = Training
 
@@ -28,7 +34,7 @@ Training.__index = Training
 function training.new(given, x, y, name)
   local fields = { inputs = given, x = x, y = y, name = name or "y", rows = #y, dropped = 0 }
   fields.handle = bind.data(given, x, y)
-  fields.declared = false
+  fields.declared, fields.marks, fields.limits = false, {}, {}
   for _, law in ipairs(given.dists) do
     fields.declared = fields.declared or not law.from_rows
   end
@@ -115,7 +121,23 @@ function Training:take(rows)
   for position, column in ipairs(self.x) do
     x[position] = column:take(rows)
   end
-  return training.new(self.inputs, x, self.y:take(rows), self.name)
+  local taken = training.new(self.inputs, x, self.y:take(rows), self.name)
+  for key, mark in pairs(self.marks) do
+    taken.marks[key] = mark:take(rows)
+  end
+  taken.limits = self.limits
+  return taken
+end
+
+---The same rows, under other distributions or groups.
+---@param given Inputs
+---@return Training
+function Training:under(given)
+  local same = training.new(given, self.x, self.y, self.name)
+  for _, key in ipairs { "dropped", "kept", "marks", "counter", "limits" } do
+    same[key] = self[key]
+  end
+  return same
 end
 
 ---The inputs at the given positions alone.
@@ -126,7 +148,9 @@ function Training:select(positions)
   for new, old in ipairs(positions) do
     x[new] = self.x[old]
   end
-  return training.new(self.inputs:select(positions), x, self.y, self.name)
+  local selected = training.new(self.inputs:select(positions), x, self.y, self.name)
+  selected.marks, selected.limits = self.marks, self.limits
+  return selected
 end
 
 return training

@@ -110,7 +110,8 @@ local function default_y(label, runs, options)
     local used = name == options.x or name == options.by or name == options.panel
     others[#others + 1] = not used and name or nil
   end
-  return runs.roles.y and { runs.roles.y[1] }
+  local outputs = runs.declared.y or runs.roles.y
+  return outputs and { outputs[1] }
     or #others == 1 and others
     or failure.raise("%s: say which column is y%s", label, check.hint("", others))
 end

@@ -59,6 +59,7 @@ measure.kinds = {
     style = { color = "green" },
   },
   { key = "bound", label = "bound on total", title = "bound on the total index", family = SLOPES },
+  { key = "swing", label = "swing", title = "swing", family = "One-at-a-time effects", rank = 4 },
   { key = "mu_star", label = "mu*", title = "mu*", family = MORRIS, rank = 4 },
   { key = "mu", label = "mu", title = "mu", family = MORRIS, minor = true },
   { key = "sigma", label = "sigma", title = "sigma", family = MORRIS, minor = true },

@@ -240,6 +240,23 @@ function pick_freeze.of_model(f, groups, options)
   return result
 end
 
+-- A pair's own matrix gives its closed index, which holds its two first-order ones. The three
+-- estimates share their rows, so their margins are added.
+local function add_pairs(found, y, design, plan)
+  local count = #design.groups.names
+  local closed = job.run(bind.of_table(y, design.pair_positions, count * (count - 1) // 2, plan))
+  found.second, found.second_margin = {}, {}
+  for i = 1, count do
+    for j = i + 1, count do
+      local pair = #found.second + 1
+      found.second[pair] = closed.first[pair] - found.first[i] - found.first[j]
+      found.second_margin[pair] = closed.first_margin[pair]
+        + found.first_margin[i]
+        + found.first_margin[j]
+    end
+  end
+end
+
 ---The classical estimates from the runs of a Saltelli design.
 ---@param runs DesignedRuns
 ---@param options {method?: string, second?: boolean, level?: number}
@@ -249,7 +266,8 @@ function pick_freeze.of_design(runs, options)
   local names = design.groups.names
   local plan = {
     method = options.method or design.second and DEFAULT_METHOD or "saltelli",
-    second = options.second == nil and design.second and #names <= MOST_PAIRED or options.second,
+    second = options.second == nil and design.second and #names <= MOST_PAIRED
+      or options.second and not design.pair_positions,
     level = options.level or 0.95,
     n = design.blocks,
     batches = math.min(RANDOM_BATCHES, design.blocks),
@@ -271,6 +289,9 @@ function pick_freeze.of_design(runs, options)
       constant and "sobol: %s is constant" or "sobol: too many runs of %s failed",
       title
     )
+  end
+  if design.pair_positions and options.second ~= false then
+    add_pairs(found, y, design, plan)
   end
   local result = to_indices(found, title, names, plan)
   local missing = design.blocks * design.block_size - found.runs

@@ -11,6 +11,7 @@ local OUTPUT = { "name", "model", "q2", "unexplained", "dependent", "notes", "in
 ---@return table[]
 local function inputs_of(entry, names)
   local fields = fields_of(entry.failure and {} or { entry }, true)
+  lists.extend(fields, { entry.status and "status" })
   local keys = lists.concat({ "name" }, fields)
   return lists.map(names, function(name, position)
     local input = { name = name }
@@ -32,6 +33,9 @@ end
 ---@return table
 local function output_of(all, entry)
   local keys = lists.copy(OUTPUT)
+  if entry.verdict then
+    table.insert(keys, "verdict")
+  end
   if entry.dependent then
     table.insert(keys, "tied")
   end
@@ -52,6 +56,7 @@ local function output_of(all, entry)
     unexplained = entry.unexplained,
     dependent = entry.dependent,
     tied = entry.tied,
+    verdict = entry.verdict,
     notes = lists.concat(notes, all.table_notes),
     inputs = inputs_of(entry, entry.names or all[1].names),
     pairs = entry.pairs and lists.map(entry.pairs, pair_of),

@@ -48,18 +48,14 @@ function results.left_out(runs, roles)
   return order[1] and table.concat(order, "; ")
 end
 
----@param runs Table
----@param roles Roles
+---@param reading {runs: Table, roles: Roles, notes: string[], steps?: table<string, number>}
 ---@return Results
-function results.new(runs, roles)
+function results.new(reading)
+  local runs, roles = reading.runs, reading.roles
   local self = { roles = roles, entries = {}, summaries = {}, table_rows = #runs }
-  self.notes = lists.concat(runs.origin and runs.origin.notes or nil)
+  self.notes, self.steps = reading.notes, reading.steps
   self.skipped = columns.without(runs.names, roles.x, roles.y, roles.by)
-  self.left_out, self.steps = results.left_out(runs, roles), series.steps(roles.y or {})
-  if roles.guessed then
-    local note = "No column is clearly explained by the others, so %s was taken for the output."
-    self.notes[#self.notes + 1] = note:format(roles.y[1])
-  end
+  self.left_out = results.left_out(runs, roles)
   return setmetatable(self, meta)
 end
 

@@ -1,4 +1,6 @@
 -- An analysis in plain words.
+local lists = require "sobolab.base.lists"
+local named = require "sobolab.data.named"
 local result = require "sobolab.measures.result"
 local text = require "sobolab.base.text"
 
@@ -6,6 +8,8 @@ local verdict = {}
 
 local MATTERS, SMALL = 0.01, 0.05 -- total indices
 local MOST_DRAWN = 4000 -- with more rows, conditional draws set much of the width
+verdict.MATTERS = MATTERS
+local STATUS = { matter = "matters", fixable = "negligible", small = "unknown", open = "unknown" }
 local MOST_NAMES, MOST_SETS = 8, 4
 
 local function percent(share)
@@ -19,6 +23,7 @@ end
 -- A tied input may have T = 0 and still matter, so it is never fixable: its set is judged whole.
 local function sort_inputs(a, order)
   local sorted = { matter = {}, fixable = {}, small = {}, open = {}, positions = {}, cost = 0 }
+  sorted.status = {}
   local tied = {}
   for _, set in ipairs(a.tied) do
     for _, name in ipairs(set.names) do
@@ -36,6 +41,7 @@ local function sort_inputs(a, order)
     sorted[class][#sorted[class] + 1] = not (set and set.total_hi < MATTERS) and a.names[position]
       or nil
     sorted.positions[#sorted.positions + 1] = class == "matter" and position or nil
+    sorted.status[position] = set and set.total_hi < MATTERS and "negligible" or STATUS[class]
     sorted.cost = sorted.cost + (class == "fixable" and high or 0)
   end
   return sorted
@@ -93,13 +99,13 @@ function verdict.ranks(names, positions, low, high)
 end
 
 local function interactions(a)
-  local named, alone, most_joint = {}, 0, 0
+  local listed, alone, most_joint = {}, 0, 0
   for position, share in ipairs(a.first) do
     alone, most_joint = alone + share, math.max(most_joint, a.total[position] - share)
   end
   for _, pair in ipairs(a.pairs or {}) do
-    local strong = pair.second >= math.max(0.01, 0.1 * a.unexplained) and #named < 3
-    named[#named + 1] = strong
+    local strong = pair.second >= math.max(0.01, 0.1 * a.unexplained) and #listed < 3
+    listed[#listed + 1] = strong
         and ("%s with %s (%s)"):format(pair.names[1], pair.names[2], percent(pair.second))
       or nil
   end
@@ -109,7 +115,7 @@ local function interactions(a)
   end
   return ("Interactions make up about %s of the variance%s."):format(
     percent(joint),
-    #named > 0 and ", led by " .. text.join(named) or ""
+    #listed > 0 and ", led by " .. text.join(listed) or ""
   )
 end
 
@@ -144,19 +150,31 @@ local function more_rows(a)
   return sentence
 end
 
----@param a Indices an analysis
----@param informative boolean whether the fit beats the mean beyond chance
----@return string[] sentences
-function verdict.of(a, informative)
-  local sorted, said = sort_inputs(a, a:ranking()), {}
-  if #sorted.matter == 0 and #sorted.open > 0 then
+local function drift_sentence(a)
+  return ("%s drifts with %s, which accounts for about %s of its variance. That is no noise: \z
+    something that is not among the inputs changed from run to run."):format(
+    a.output,
+    a.drift.with,
+    percent(a.drift.share)
+  )
+end
+
+---Gives a result its `verdict`, and each input its `status`.
+---@param a Indices an analysis, or the contrasts of a design
+---@param caveats string[] what the rows cannot show; these come first
+function verdict.add(a, caveats)
+  local sorted, said, informative = sort_inputs(a, a:ranking()), lists.copy(caveats), a.informative
+  a.verdict, a.status = said, named.new(a.names, sorted.status)
+  if a.drift then
+    table.insert(said, drift_sentence(a))
+  elseif #sorted.matter == 0 and #sorted.open > 0 and not said[1] then
     said[1] = ("These rows cannot tell which inputs drive %s: %s."):format(
       a.output,
       informative and "no input's effect stands clear of chance"
         or "on held-out rows no surrogate does clearly better than the mean"
     )
-  elseif a.q2 < 0.5 and #sorted.open > 0 then
-    said[1] = ("These rows tell only part of the story: most of the variance of %s is \z
+  elseif a.q2 and a.q2 < 0.5 and #sorted.open > 0 and #sorted.matter > 0 then
+    said[#said + 1] = ("These rows tell only part of the story: most of the variance of %s is \z
       unexplained."):format(a.output)
   end
   if #sorted.matter > 0 then
@@ -179,15 +197,18 @@ function verdict.of(a, informative)
     said[#said + 1] = #sorted.open > 0
         and verb(sorted.open, "may or may not matter.", "may or may not matter.")
       or nil
-    said[#said + 1] = #a.names > 1 and not a.dependent and interactions(a) or nil
+    said[#said + 1] = a.q2 and #a.names > 1 and not a.dependent and interactions(a) or nil
   end
   if a.dependent then
     add_tied_sets(said, a)
   end
-  said[#said + 1] = verdict.fit(a)
-  said[#said + 1] = informative and not (a.dependent and a.rows > MOST_DRAWN) and more_rows(a)
-    or nil
-  return said
+  if a.q2 and not a.drift then
+    table.insert(said, verdict.fit(a))
+  end
+  local is_limited = caveats[1] or a.drift or a.dependent and a.rows > MOST_DRAWN
+  if a.q2 and informative and not is_limited then
+    lists.extend(said, { more_rows(a) })
+  end
 end
 
 return verdict

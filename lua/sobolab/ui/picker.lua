@@ -1,49 +1,86 @@
--- Choosing the output: by asking on a terminal, or else by giving the command to run.
+-- Putting a question to the user: on a terminal as a list to pick from, and elsewhere as an exit
+-- with a command for each answer.
 local columns = require "sobolab.data.table.columns"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
-local roles = require "sobolab.analysis.interpret.roles"
+local question = require "sobolab.analysis.interpret.question"
 local shell_words = require "sobolab.base.shell_words"
 local system = require "sobolab.bind.system"
 local text = require "sobolab.base.text"
 
 local picker = {}
 
-local MOST_LISTED, MOST_COMMANDS = 12, 4
+local MOST_LISTED = 12
 
-local function refuse(runs, names, words)
-  failure.usage(
-    "%s all look like outputs; name one with -y, or analyse them all:\n  sobolab %s -y %s",
-    text.join(names, 6),
-    shell_words.join(words),
-    shell_words.join { roles.abbreviate(runs, names) }
-  )
+---An answer as words of the command line.
+---@param options table<string, string>
+---@return string[]
+function picker.words(options)
+  local words = {}
+  for _, key in ipairs(question.keys(options)) do
+    lists.extend(words, { (#key > 1 and "--" or "-") .. key:gsub("_", "-"), options[key] })
+  end
+  return words
 end
 
-local function list(heading, names)
-  io.stderr:write(heading, "\n")
-  for position, name in ipairs(names) do
-    if position < MOST_LISTED or position == #names then
-      io.stderr:write(("%4d  %s\n"):format(position, text.safe(name)))
+---@param asked Question
+---@param words string[]
+local function refuse(asked, words)
+  local lines = {}
+  for _, answer in ipairs(asked.several and { asked.answers[2] } or asked.answers) do
+    if answer.meaning and not asked.outputs then
+      table.insert(lines, ("If %s:"):format(answer.meaning))
+    end
+    table.insert(
+      lines,
+      "  sobolab " .. shell_words.join(lists.concat(words, picker.words(answer.options)))
+    )
+  end
+  local advice = asked.several and "; name one with -y, or analyse them all:"
+    or asked.outputs and "; name it with -y:"
+    or "."
+  failure.usage("%s%s\n%s", asked.doubt, advice, table.concat(lines, "\n"))
+end
+
+---@param asked Question
+local function show(asked)
+  local entries = asked.outputs
+    or lists.map(asked.answers, function(answer)
+      return answer.meaning
+    end)
+  local sentence = asked.outputs and asked.doubt or asked.doubt:gsub("^the ", "The ")
+  io.stderr:write(text.safe(sentence), ".\n")
+  for position, entry in ipairs(entries) do
+    if position < MOST_LISTED or position == #entries then
+      io.stderr:write(("%4d  %s\n"):format(position, text.safe(entry)))
     elseif position == MOST_LISTED then
       io.stderr:write("      ...\n")
     end
   end
 end
 
--- Numbers from the list, or else columns as -y takes them.
-local function interpret(runs, names, answer)
-  local chosen = {}
-  for word in answer:gmatch("[^%s,]+") do
-    chosen[#chosen + 1] = names[tonumber(word)] or false
-    if not chosen[#chosen] then
-      return columns.resolve(runs, answer, "that")
-    end
+---A number from the list; or, for outputs, several numbers or any columns as -y takes them.
+---@param runs Table
+---@param asked Question
+---@param typed string
+---@return table<string, string>? options nil for no answer
+local function understand(runs, asked, typed)
+  if not typed:find("%S") then
+    return asked.several and asked.answers[2].options or nil
+  elseif not asked.outputs then
+    local answer = asked.answers[tonumber(typed)]
+    return answer and answer.options or failure.usage("give a number from 1 to %d", #asked.answers)
   end
-  return chosen[1] and columns.resolve(runs, chosen, "that") or nil
+  local chosen = {}
+  for word in typed:gmatch("[^%s,]+") do
+    table.insert(chosen, asked.outputs[tonumber(word)] or false)
+  end
+  local spec = lists.find(chosen, false) and typed or chosen
+  return { y = question.abbreviate(runs, columns.resolve(runs, spec, "that")) }
 end
 
+---@return string? line nil at the end of input
 local function read_line()
   while not job.wait(nil, { 0 })[0] do
     job.raise_interrupt()
@@ -51,60 +88,29 @@ local function read_line()
   return io.read("l")
 end
 
--- Gives nil off a terminal, or at the end of input. An empty answer means `default`, if any.
-local function ask(runs, names, heading, question, default)
+---@param runs Table
+---@param asked Question
+---@param words string[] the command line so far
+---@return table<string, string> options the answer
+function picker.ask(runs, asked, words)
+  local prompt = asked.several
+      and "Which shall I analyse? Give numbers or names, or press Enter for all: "
+    or asked.outputs and "Which is it? Give a number, or any column's name: "
+    or "Which is it? Give a number: "
   if not (system.terminal_size(0) and system.terminal_size(1) and system.terminal_size(2)) then
-    return nil
+    refuse(asked, words)
   end
-  list(heading, names)
+  show(asked)
   while true do
-    io.stderr:write(question)
-    local answer = read_line()
-    if not answer then
-      return nil
-    end
-    local understood, chosen = pcall(interpret, runs, names, answer)
+    io.stderr:write(prompt)
+    local typed = read_line() or refuse(asked, words)
+    local understood, options = pcall(understand, runs, asked, typed)
     if not understood then
-      io.stderr:write(text.safe((tostring(chosen):gsub("^that: ", ""))), "\n")
-    elseif chosen or default then
-      return chosen or default
+      io.stderr:write(text.safe((tostring(options):gsub("^that: ", ""))), "\n")
+    elseif options then
+      return options
     end
   end
-end
-
----Which of several outputs to analyse.
----@param runs Table
----@param names string[] the columns that look like outputs
----@param words string[] the command line
----@return string[] chosen
-function picker.choose(runs, names, words)
-  local heading = "The other columns explain each of these, so they look like outputs:"
-  local question = "Which shall I analyse? Give numbers or names, or press Enter for all: "
-  return ask(runs, names, heading, question, names) or refuse(runs, names, words)
-end
-
-local function refuse_to_guess(rivals, words)
-  local commands = {}
-  for place = 1, math.min(#rivals, MOST_COMMANDS) do
-    commands[place] = "\n  sobolab "
-      .. shell_words.join(lists.concat(words, { "-y", rivals[place] }))
-  end
-  failure.usage(
-    "the numbers do not tell which of %s is the output; name it with -y:%s",
-    text.join(rivals, 6),
-    table.concat(commands)
-  )
-end
-
----Which column is the output, when the numbers leave that open.
----@param runs Table
----@param rivals string[] the columns that may be
----@param words string[] the command line
----@return string[] chosen
-function picker.identify(runs, rivals, words)
-  local heading = "The numbers do not tell which column is the output. The likeliest are:"
-  return ask(runs, rivals, heading, "Which is it? Give a number, or any column's name: ")
-    or refuse_to_guess(rivals, words)
 end
 
 return picker

@@ -42,6 +42,21 @@ sl_status sl_number_rows(sl_rows rows, double *numbers, size_t *count, sl_error 
   return status;
 }
 
+size_t sl_number_stars(sl_rows rows, double *numbers) {
+  size_t count = 0;
+  for (size_t row = 0, base = 0; row < rows.count; row++) {
+    size_t moved = 0;
+    for (size_t column = 0; column < rows.width && moved < 2; column++)
+      moved += rows.columns[column][row] != rows.columns[column][base];
+    if (row == 0 || moved > 1) {
+      base = row;
+      count++;
+    }
+    numbers[row] = (double)count;
+  }
+  return count;
+}
+
 sl_status sl_deal_folds(size_t rows, sl_units units, size_t folds, size_t most, uint64_t seed,
                         double *fold_of_row, sl_error *error) {
   sl_pool scratch = {0};

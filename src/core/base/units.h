@@ -15,6 +15,10 @@ typedef struct {
 /* Numbers the distinct rows from 1, in order of first appearance. */
 sl_status sl_number_rows(sl_rows rows, double *numbers, size_t *count, sl_error *error);
 
+/* Numbers stars of consecutive rows: a base point, and those after it that differ from it in at
+   most one column. Returns how many there are. */
+size_t sl_number_stars(sl_rows rows, double *numbers);
+
 /* Deals at most `most` units into `folds` folds of equal size, at random. Each row gets its unit's
    fold, from 1, or 0 if the unit was left over. */
 sl_status sl_deal_folds(size_t rows, sl_units units, size_t folds, size_t most, uint64_t seed,

@@ -74,6 +74,28 @@ double sl_regression_chance(size_t count, size_t regressors, double explained, d
   return isnan(chance) ? 1 : chance;
 }
 
+/* The share of variance that all the smooth features of one variable explain in the ranks of the
+   other, or in the best of its categories. */
+static double most_explained(const double *correlations, size_t targets, size_t target_stride,
+                             size_t features, size_t feature_stride, double count) {
+  double most = 0;
+  for (size_t i = 1; i <= targets; i++) {
+    double share = 0;
+    for (size_t j = 1; j < features; j++)
+      share += pow(correlations[i * target_stride + j * feature_stride], 2);
+    most = fmax(most, 1 - (1 - share) * count / fmax(count - (double)features + 1, 1));
+  }
+  return most;
+}
+
+/* With Joe and Kuo's numbers, n points in p dimensions have no correlation above 2.5 p / n, and
+   none above 0.8 once n is 2 p. */
+static bool is_excused(const sl_sample *sample, size_t a, size_t b, double correlation) {
+  const double ratio = (double)sample->width / (double)sample->count;
+  return sample->variables[a].in_sequence && sample->variables[b].in_sequence &&
+         (ratio > 0.5 || fabs(correlation) <= fmin(4 * ratio, 0.85));
+}
+
 /* `correlations` holds those between the features of a, by rows of `stride`, and of b. */
 static sl_pair test_pair(const testing *self, size_t a, size_t b, const double *correlations,
                          size_t stride) {
@@ -99,9 +121,16 @@ static sl_pair test_pair(const testing *self, size_t a, size_t b, const double *
                      fmax(sl_mean_square_product(count, of_a + i * count, of_b + j * count), 1);
     chance = fmin(chance, gsl_cdf_chisq_Q(statistic, freedom) / (1 - LINEAR_PART));
   }
-  return (sl_pair){.chance = (float)fmin(chance, 1),
+  const sl_variable *variables = self->sample->variables;
+  const size_t ranks_of_a = variables[a].categorical ? rows - 1 : sl_min(rows - 1, 1);
+  const size_t ranks_of_b = variables[b].categorical ? columns - 1 : sl_min(columns - 1, 1);
+  const double explained = fmax(most_explained(correlations, ranks_of_a, stride, columns, 1, n),
+                                most_explained(correlations, ranks_of_b, 1, rows, stride, n));
+  return (sl_pair){.closeness = (float)sqrt(fmin(fmax(linear, explained), 1)),
+                   .chance = (float)fmin(chance, 1),
                    .strength = (float)sqrt(fmin(fmax(linear, smooth - freedom / n), 1)),
-                   .correlation = (float)correlations[0]};
+                   .correlation = (float)correlations[0],
+                   .excused = is_excused(self->sample, a, b, correlations[0])};
 }
 
 static sl_status test_block(void *context, size_t block, sl_pool *scratch, sl_error *error) {

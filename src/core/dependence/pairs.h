@@ -7,7 +7,9 @@
 typedef struct {
   float chance;      /* a p-value; 1 where it is plainly large */
   float strength;    /* like the size of a correlation, whatever the shape of the dependence */
+  float closeness;   /* how well either predicts the ranks of the other, as a correlation */
   float correlation; /* of the normal scores; 0 with a category */
+  bool excused;      /* no more alike than two coordinates of one Sobol' sequence may be */
 } sl_pair;
 
 /* Fills the symmetric width x width matrix `pairs`, but for its diagonal. */

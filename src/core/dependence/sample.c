@@ -7,6 +7,8 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
+enum { MOST_FOLLOWED = 8192 }; /* rows, in looking for a sequence */
+
 sl_status sl_pick_rows(size_t count, sl_units units, size_t most, uint64_t seed, sl_pool *pool,
                        sl_picked *picked, sl_error *error) {
   sl_pool scratch = {0};
@@ -62,6 +64,20 @@ typedef struct {
   sl_sample *sample;
 } ranking;
 
+/* A Sobol' coordinate never stays on one side of its median for three rows; a random one does so a
+   quarter of the time. Until there are many more rows than pairs, some pairs are far from even. */
+static bool in_short_sequence(const sl_sample *sample, sl_rows x, size_t input) {
+  const sl_variable *variable = &sample->variables[input];
+  const double median = variable->sorted[(sample->count - 1) / 2], *column = x.columns[input];
+  const size_t count = sl_min(x.count, MOST_FOLLOWED);
+  size_t stays = 0;
+  for (size_t row = 2; row < count; row++)
+    stays += (column[row] > median) == (column[row - 1] > median) &&
+             (column[row] > median) == (column[row - 2] > median);
+  return stays <= 2 + count / 25 && 2 * variable->distinct > sample->count &&
+         x.count < 16 * x.width * x.width;
+}
+
 static sl_status rank_variable(void *context, size_t input, sl_pool *scratch, sl_error *error) {
   const ranking *self = context;
   const size_t count = self->sample->count;
@@ -85,6 +101,7 @@ static sl_status rank_variable(void *context, size_t input, sl_pool *scratch, sl
     }
   }
   sl_orthonormalise(count, 0, variable->scores, variable->scores);
+  variable->in_sequence = in_short_sequence(self->sample, self->x, input);
   return SL_OK;
 }
 

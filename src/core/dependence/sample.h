@@ -24,6 +24,7 @@ typedef struct {
   double *scores; /* the normal quantiles of the ranks, standardised */
   size_t distinct;
   bool categorical;
+  bool in_sequence; /* it is a coordinate of a short Sobol' sequence */
 } sl_variable;
 
 typedef struct {

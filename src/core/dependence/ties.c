@@ -21,8 +21,7 @@ typedef struct {
   sl_sample sample;
   sl_groups groups;
   sl_pair *pairs;
-  bool *sequence; /* for each input: is it a coordinate of a short Sobol' sequence? */
-  bool *tied;     /* for each input: has a test at the table's level said so? */
+  bool *tied; /* for each input: has a test at the table's level said so? */
   double caution;
   size_t *set_of;
   sl_pool pool;
@@ -36,28 +35,9 @@ static void join(search *self, size_t a, size_t b) {
       self->set_of[group] = sl_min(one, other);
 }
 
-/* A Sobol' coordinate never stays on one side of its median for three rows; a random one does so a
-   quarter of the time. Until there are many more rows than pairs, some pairs are far from even. */
-static bool in_short_sequence(const search *self, sl_rows x, size_t input) {
-  const sl_variable *variable = &self->sample.variables[input];
-  const double median = variable->sorted[(self->sample.count - 1) / 2], *column = x.columns[input];
-  const size_t count = sl_min(x.count, MOST_ROWS);
-  size_t stays = 0;
-  for (size_t row = 2; row < count; row++)
-    stays += (column[row] > median) == (column[row - 1] > median) &&
-             (column[row] > median) == (column[row - 2] > median);
-  return stays <= 2 + count / 25 && 2 * variable->distinct > self->sample.count &&
-         x.count < 16 * x.width * x.width;
-}
-
-/* Two coordinates of one sequence are meant to be independent, unless they are the same one. */
 static bool may_tie(const search *self, size_t a, size_t b) {
-  const size_t width = self->sample.width;
-  if (self->groups.of_input[a] == self->groups.of_input[b])
-    return false;
-  return !self->sequence[a] || !self->sequence[b] ||
-         (fabsf(self->pairs[a * width + b].correlation) > 0.99999F &&
-          self->sample.count >= sl_max(64, 4 * width));
+  return self->groups.of_input[a] != self->groups.of_input[b] &&
+         !self->pairs[a * self->sample.width + b].excused;
 }
 
 static void join_pairs(search *self, bool partners) {
@@ -108,7 +88,8 @@ static bool is_explained(const search *self, const regression *fit, size_t targe
   const double explained = 1 - 1 / row[target];
   const double alarm = RELATION_ALARM / self->caution / (double)fit->width * (fit->raw ? 0.1 : 1);
   const double adjusted = 1 - (1 - explained) * (double)(count - 1) / (double)(count - 1 - others);
-  if (self->sequence[fit->inputs[target]] || adjusted < (fit->raw ? 0.9 : LEAST_EXPLAINED) ||
+  if (self->sample.variables[fit->inputs[target]].in_sequence ||
+      adjusted < (fit->raw ? 0.9 : LEAST_EXPLAINED) ||
       sl_regression_chance(count, others, explained, 1) >= alarm)
     return false;
   memcpy(fit->fit, own, count * sizeof *own);
@@ -185,12 +166,9 @@ static sl_status run_search(search *self, sl_rows x, const bool *categorical, sl
   if (status != SL_OK)
     return status;
   self->pairs = SL_ALLOC(&self->pool, sl_pair, x.width * x.width);
-  self->sequence = SL_ALLOC(&self->pool, bool, x.width);
   self->tied = SL_ALLOC(&self->pool, bool, x.width);
   if (self->pool.failed)
     return sl_out_of_memory(error);
-  for (size_t input = 0; input < x.width; input++)
-    self->sequence[input] = in_short_sequence(self, x, input);
   status = sl_test_pairs(&self->sample, job, self->pairs, error);
   if (status != SL_OK)
     return status;

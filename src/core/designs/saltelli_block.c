@@ -72,12 +72,13 @@ void sl_block_commit(sl_saltelli_block *block) {
     const double gap = block->a[input] - block->b[input];
     block->a_greater[input] += gap > 0;
     block->b_greater[input] += gap < 0;
-    block->differing += gap > 0 || gap < 0;
-    block->expected += isnan(gap) ? 0 : search->variety[input];
+    block->differing += fabs(gap) > search->near[input];
+    block->expected += isnan(gap) ? 0 : search->apart[input];
   }
 }
 
-/* Repeated rows would pass for blocks with A = B, and a sorted grid for blocks with A < B. */
+/* Repeated rows would pass for blocks with A = B, finite differences for blocks with A near B, and
+   a sorted grid for blocks with A < B. */
 void sl_block_end_trial(const sl_saltelli_block *block) {
   if (block->differing <= 0.7 * block->expected)
     return;

@@ -90,11 +90,20 @@ static void measure_variety(sl_search *search) {
   for (size_t input = 0; input < search->rows.width; input++) {
     const double *column = search->rows.columns[input];
     sl_random stream = sl_random_stream(0, input);
-    double differing = 0;
+    double differing = 0, measured = 0, log_gaps = 0, gaps[SAMPLED_PAIRS];
     for (size_t pair = 0; pair < SAMPLED_PAIRS; pair++) {
-      const size_t one = sl_random_below(&stream, search->rows.count);
-      differing += column[one] != column[sl_random_below(&stream, search->rows.count)];
+      const double one = column[sl_random_below(&stream, search->rows.count)];
+      const double other = column[sl_random_below(&stream, search->rows.count)];
+      gaps[pair] = fabs(one - other);
+      differing += one != other;
+      if (isnormal(gaps[pair])) {
+        log_gaps += log(gaps[pair]);
+        measured++;
+      }
     }
+    search->near[input] = exp(log_gaps / fmax(measured, 1)) / 10;
+    for (size_t pair = 0; pair < SAMPLED_PAIRS; pair++)
+      search->apart[input] += (gaps[pair] > search->near[input]) / (double)SAMPLED_PAIRS;
     search->variety[input] = differing / SAMPLED_PAIRS;
     search->bits -= log2(1 - differing / (SAMPLED_PAIRS + 1));
   }
@@ -117,6 +126,8 @@ sl_status sl_recognise(sl_rows rows, const sl_job *job, sl_pool *pool, sl_struct
                       .job = job,
                       .pool = pool,
                       .variety = SL_ALLOC(pool, double, rows.width),
+                      .near = SL_ALLOC(pool, double, rows.width),
+                      .apart = SL_ALLOC(pool, double, rows.width),
                       .trial = new_structure(rows, pool),
                       .best = new_structure(rows, pool)};
   if (!pool->failed)

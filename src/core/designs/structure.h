@@ -34,6 +34,8 @@ typedef struct {
   const sl_job *job;
   sl_pool *pool;
   double *variety; /* for each column, the chance that two unrelated rows differ */
+  double *near;    /* and a gap far smaller than two such rows usually have */
+  double *apart;   /* and the chance that theirs is wider than that */
   double bits;     /* how surprising it would be if they agreed in every column */
   sl_structure trial, best;
   double best_score;

@@ -1,5 +1,6 @@
 #include "io/table/parse.h"
 
+#include "io/resources.h"
 #include "io/table/scanner.h"
 
 #include <errno.h>
@@ -7,7 +8,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { CHUNKS_A_STEP = 128 };
 
@@ -275,7 +275,7 @@ static sl_status make_columns(sl_parse *parse, sl_error *error) {
   }
   const size_t rows = parse->starts[source->chunk_count];
   const double bytes = (double)rows * (double)layout->width * sizeof(double);
-  bool fits = 2 * bytes < (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+  bool fits = 2 * bytes < sl_usable_memory();
   for (size_t column = 0; column < layout->width && fits; column++) {
     parse->columns[column] = sl_pool_adopt(&parse->job.object.pool, sl_column_new(rows, error));
     fits = parse->columns[column] != NULL;

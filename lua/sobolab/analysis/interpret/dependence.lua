@@ -1,4 +1,5 @@
 -- Decides whether an analysis must take its inputs as dependent, and which are tied to which.
+local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.dependence"
 local dist = require("sobolab.data.families").continuous
 local failure = require "sobolab.base.failure"
@@ -6,6 +7,7 @@ local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
 local recognise = require "sobolab.data.recognise"
 local text = require "sobolab.base.text"
+local training = require "sobolab.data.training"
 local units = require "sobolab.bind.units"
 
 local ties = {}
@@ -15,7 +17,7 @@ local ties = {}
 ---@field dependent boolean false when all the dependence lies inside declared groups
 ---@field assumed? boolean the user said so, and the rows do not show it
 
-local FEW_VALUES = 12
+local FEW_VALUES, STEPS_APART = 12, 2
 local DECLARED_CAUTION = 200 -- it takes this much more evidence to overrule a declaration
 local FALSE_ALARM, LEAST_GAP = 1e-4, 0.1 -- in testing a declared correlation
 
@@ -30,7 +32,20 @@ local function as_sets(leaders)
   return sets
 end
 
+-- A chain has few independent rows, but its steps show which inputs move together.
+local function steps_of(rows)
+  local data = rows.data
+  local before = arrays.steps((data.rows - 1) // STEPS_APART, 1, STEPS_APART)
+  local x = lists.map(data.x, function(column)
+    local later = column:take(before + 1)
+    return column:levels() and later or later - column:take(before)
+  end)
+  local steps = training.new(data.inputs, x, data.y:take(before))
+  return { data = steps, clusters = arrays.steps(#before, 1, 1) }
+end
+
 local function search(rows, of_input)
+  rows = rows.in_sequence and steps_of(rows) or rows
   local caution = rows.data.declared and DECLARED_CAUTION or 1
   return job.run(
     bind.ties(rows.data, rows.clusters, of_input, caution),
@@ -87,13 +102,19 @@ local function check_correlations(rows)
   end
 end
 
-local function join_declared(leaders, given)
+local function join(leaders, given, a, b)
   local of_input = given.groups.of_input or {}
+  local one, other = leaders[of_input[a] or a], leaders[of_input[b] or b]
+  for group = 1, #leaders do
+    leaders[group] = leaders[group] == one and other or leaders[group]
+  end
+end
+
+local function join_declared(leaders, given)
   for a, row in ipairs(given.correlation) do
     for b = 1, a - 1 do
-      local one, other = leaders[of_input[a] or a], leaders[of_input[b] or b]
-      for group = 1, row[b] ~= 0 and one ~= other and #leaders or 0 do
-        leaders[group] = leaders[group] == one and other or leaders[group]
+      if row[b] ~= 0 then
+        join(leaders, given, a, b)
       end
     end
   end
@@ -101,8 +122,9 @@ end
 
 ---What the rows and their declaration show: nil for independent inputs.
 ---@param rows Rows
+---@param known? string[][] pairs that are dependent, whatever the rows show
 ---@return Ties?
-function ties.find(rows)
+function ties.find(rows, known)
   local given = rows.data.inputs
   local each_alone = retest_recurring(rows, search(rows))
   local found = #as_sets(each_alone) < #given
@@ -111,8 +133,11 @@ function ties.find(rows)
     check_correlations(rows)
     join_declared(leaders, given)
   end
+  for _, pair in ipairs(known or {}) do
+    join(leaders, given, lists.find(given.names, pair[1]), lists.find(given.names, pair[2]))
+  end
   local sets = as_sets(leaders)
-  if given.correlation or found and not recognise(rows.data) then
+  if given.correlation or known and known[1] or found and not recognise(rows.data) then
     return { sets = sets, dependent = #sets < #leaders }
   end
 end
@@ -134,9 +159,10 @@ end
 ---@param rows Rows its notes may grow
 ---@param wanted? boolean|"auto" the user's word
 ---@param reweighted boolean whether the rows contradict an input's declared distribution
+---@param known? string[][] as for ties.find
 ---@return Ties? nil to take the inputs as independent
-function ties.decide(rows, wanted, reweighted)
-  local given, found = rows.data.inputs, ties.find(rows)
+function ties.decide(rows, wanted, reweighted, known)
+  local given, found = rows.data.inputs, ties.find(rows, known)
   local function note(format, ...)
     rows.notes[#rows.notes + 1] = format:format(...)
   end

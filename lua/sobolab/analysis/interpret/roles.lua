@@ -1,123 +1,244 @@
 -- Each column's role: what the user has declared, and the rest from the names and values.
 local bookkeeping = require "sobolab.data.table.bookkeeping"
 local columns = require "sobolab.data.table.columns"
-local failure = require "sobolab.base.failure"
+local find_identifiers = require "sobolab.analysis.interpret.roles.identifiers"
+local first_output = require "sobolab.analysis.interpret.roles.first_output"
+local further_outputs = require "sobolab.analysis.interpret.roles.further_outputs"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
-local outputs = require "sobolab.analysis.interpret.outputs"
-local probe = require "sobolab.analysis.interpret.probe"
+local maps = require "sobolab.base.maps"
+local names = require "sobolab.analysis.interpret.names"
+local probe = require "sobolab.analysis.interpret.roles.probe"
+local question = require "sobolab.analysis.interpret.question"
 local text = require "sobolab.base.text"
 
 local roles = {}
-
-local MOST_RESTARTS = 4
 
 ---@class Roles
 ---@field x string[] the inputs
 ---@field y? string[] the outputs
 ---@field by? string[] the columns that split the rows into groups
 ---@field reasons table<string, string> why each other column is left out
----@field unclear? boolean several outputs were found, and the user has not chosen
----@field rivals? string[] any one of these may be the output, and the user must say which
 ---@field guessed? boolean the others explain no column, so the output is only the usual one
+---@field question? Question what the user must settle first
 
+roles.COUNTER = "a run counter"
+
+---@param runs Table
+---@param name string
+---@return boolean
+function roles.is_seed(runs, name)
+  local column = runs:column(name)
+  return names.is_seed(name) and not column:levels() and column:ne(column:floor()):sum() == 0
+end
+
+---@param column Array
+---@return boolean
 local function is_constant(column)
   return not column:levels() and column:min() == column:max()
 end
 
--- Two categories can be an output, as 0 and 1.
-local function can_be_output(column)
-  return #(column:levels() or {}) <= 2
-end
-
--- Columns with few values would leave too few complete rows to judge the others by.
-local function sample_of(runs, names)
-  local varying = lists.filter(names, function(name)
-    return not is_constant(runs:column(name))
-  end)
-  return #varying > 1
-      and (probe.new(runs, varying) or probe.new(
-        runs,
-        lists.filter(varying, function(name)
-          return 2 * runs:column(name):count() > #runs
-        end)
-      ))
+---@param runs Table
+---@param name string
+---@param convention? string
+---@return string?
+local function reason_by_name(runs, name, convention)
+  if roles.is_seed(runs, name) then
+    return "a seed"
+  elseif
+    names.is_status(name) and lists.filter(runs:column(name):levels() or {}, names.means_failure)[1]
+  then
+    return "the runs' status"
+  end
+  return bookkeeping.reason(runs, name, convention == "input")
+    or bookkeeping.sounds_like_gradient(runs, name) and "a gradient"
+    or convention == "neither" and "the tool's own record"
     or nil
 end
 
-local function first_output(runs, candidates, sample)
-  local named = lists.filter(candidates, bookkeeping.sounds_like_output)
-  local usual = runs.names[runs.positions.y]
-  usual = lists.set(candidates)[usual] and usual or named[#named]
-  if #candidates == 1 or usual and is_constant(runs:column(usual)) then
-    return usual or candidates[1]
-  end
-  local found, rivals
-  if sample then
-    found, rivals = outputs.likeliest(sample, lists.set(candidates))
-  end
-  local output = found or usual or candidates[#candidates]
-  local is_open = output ~= usual and not is_constant(runs:column(output))
-  rivals = columns.without(candidates, columns.without(candidates, rivals, { output }))
-  return output, not (found or usual), is_open and rivals[2] and rivals or nil
-end
-
-local function are_adjacent(candidates, names)
-  local is_member, stretches = lists.set(names), 0
-  for place, name in ipairs(candidates) do
-    local starts = is_member[name] and not is_member[candidates[place - 1] or false]
-    stretches = stretches + (starts and 1 or 0)
-  end
-  return stretches == 1
-end
-
--- Outputs usually stand together. Scattered ones suggest that the search began at an input which
--- they determine, so it begins again at each of the others.
-local function side_by_side(sample, candidates, scattered)
-  local is_candidate = lists.set(candidates)
-  for place = #scattered, math.max(#scattered - MOST_RESTARTS + 1, 1), -1 do
-    local start = scattered[place]
-    local found = lists.concat({ start }, outputs.further(sample, { [start] = true }))
-    found = lists.filter(found, function(name)
-      return is_candidate[name]
-    end)
-    if #found >= #scattered and are_adjacent(candidates, found) then
-      return found
-    end
-  end
-  return scattered
-end
-
--- A series often starts from one value in every run. Such a step is no constant input.
-local function constant_steps(runs, candidates, steps)
-  local first = columns.without(candidates, steps)[1]
-  return lists.filter(candidates, function(name)
-    return bookkeeping.are_siblings(name, steps[1])
-      and not bookkeeping.are_siblings(name, first)
-      and is_constant(runs:column(name))
-  end)
-end
-
-local function leave_out(runs, reasons)
+---The columns that may be inputs or outputs.
+---@param runs Table
+---@param conventions table<string, string>
+---@param reasons table<string, string> gains why each of the others is not
+---@return string[]
+local function usable_columns(runs, conventions, reasons)
   local declared = runs.declared
   local chosen = lists.set(lists.concat(declared.x, declared.y))
   local skipped, former = lists.set(declared.skip), lists.set(declared.former)
   local derived = lists.set(declared.derived)
-  return lists.filter(runs.names, function(name)
+  local usable = lists.filter(runs.names, function(name)
     job.checkpoint()
-    if not chosen[name] then
+    if not (chosen[name] or reasons[name]) then
       reasons[name] = skipped[name] and "as asked"
         or former[name] and "another output"
         or derived[name] and "derived"
-        or bookkeeping.reason(runs, name)
-        or bookkeeping.sounds_like_gradient(runs, name) and "a gradient"
-        or nil
+        or reason_by_name(runs, name, conventions[name])
     end
+    return not reasons[name]
+  end)
+  if declared.x or #usable > probe.MOST_COLUMNS then
+    return usable
+  end
+  local free = columns.without(usable, declared.y)
+  local inputs = declared.y and free or lists.copy(free, #free - 1)
+  maps.update(reasons, find_identifiers(runs, free, inputs))
+  return lists.filter(usable, function(name)
     return not reasons[name]
   end)
 end
 
--- A design whose runs all failed, or were never made, must not have an input taken for its output.
+---The output by its name or its place alone.
+---@param runs Table
+---@param candidates string[]
+---@return string output
+---@return boolean is_named
+local function usual_output(runs, candidates)
+  local named = lists.filter(candidates, bookkeeping.sounds_like_output)
+  local y = runs.names[runs.positions.y]
+  return lists.find(candidates, y) and y or named[#named] or candidates[#candidates],
+    named[1] ~= nil
+end
+
+---@param sample Probe
+---@param list string[]
+---@return ProbedColumn[]
+local function probed(sample, list)
+  local found = {}
+  for _, name in ipairs(list) do
+    lists.extend(found, { sample.named[name] })
+  end
+  return found
+end
+
+---@param list ProbedColumn[]
+---@return string[]
+local function names_of(list)
+  return lists.map(list, function(column)
+    return column.name
+  end)
+end
+
+---@class RoleTask
+---@field runs Table
+---@field usable string[]
+---@field candidates string[] those that may be outputs
+---@field inputs string[] by declaration or convention
+---@field outputs string[] likewise, and then those found
+---@field doubtful string[]
+---@field rivals? string[]
+---@field guessed? boolean
+
+---@param task RoleTask gains the first output
+---@param sample? Probe
+local function add_first_output(task, sample)
+  local usual, is_named = usual_output(task.runs, task.candidates)
+  local candidates = sample and probed(sample, task.candidates) or {}
+  if not (sample and candidates[1]) or is_named and not sample.named[usual] then
+    task.outputs, task.guessed = { usual }, not is_named and #task.candidates > 1
+    return
+  end
+  local is_input = lists.set(probed(sample, task.inputs))
+  for _, column in ipairs(sample.columns) do
+    is_input[column] = is_input[column] or column.is_setting or nil
+  end
+  local found = first_output(sample, candidates, is_input)
+  task.outputs, task.guessed = { found.column.name }, found.guessed
+  task.rivals = found.rivals
+    and columns.without(task.candidates, columns.without(task.candidates, names_of(found.rivals)))
+end
+
+---A series often starts from one value in every run. Such a step is no constant input.
+---@param task RoleTask
+---@return string[]
+local function constant_steps(task)
+  local step, input = task.outputs[#task.outputs], columns.without(task.usable, task.outputs)[1]
+  return lists.filter(columns.without(task.candidates, task.outputs), function(name)
+    return bookkeeping.are_siblings(name, step)
+      and not bookkeeping.are_siblings(name, input)
+      and is_constant(task.runs:column(name))
+  end)
+end
+
+---@param task RoleTask gains the further outputs, and the columns in doubt
+---@param sample Probe
+local function add_further_outputs(task, sample)
+  local known = probed(sample, task.outputs)
+  if not known[1] then
+    return
+  end
+  local found = further_outputs(sample, known, lists.set(probed(sample, task.inputs)))
+  for _, column in ipairs(sample.columns) do
+    if found[column] == "doubt" and not task.runs.declared.x then
+      table.insert(task.doubtful, column.name)
+    elseif found[column] ~= "input" and not lists.find(known, column) then
+      table.insert(task.outputs, column.name)
+    end
+  end
+  lists.extend(task.outputs, constant_steps(task))
+end
+
+---@param task RoleTask
+local function search(task)
+  local runs, declared = task.runs, task.runs.declared
+  local open = columns.without(task.usable, task.inputs, task.outputs, declared.y)
+  if not open[1] or declared.x and declared.y then
+    return
+  elseif declared.x and #task.candidates == 1 and not task.outputs[1] then
+    task.outputs = lists.copy(task.candidates)
+    return
+  end
+  local looked_at = columns.without(
+    runs.names,
+    columns.without(runs.names, task.usable, task.outputs),
+    declared.derived
+  )
+  local usual, is_named = usual_output(runs, task.candidates)
+  local sample = probe.new(runs, looked_at, task.outputs[1] or is_named and usual or nil)
+  local has_looked = task.outputs[1] or is_named
+  if not task.outputs[1] and task.candidates[1] then
+    add_first_output(task, sample)
+    if declared.y and (task.guessed or task.rivals) then -- the declared output was derived
+      task.outputs, task.guessed, task.rivals = {}, nil, nil
+    end
+  end
+  if task.outputs[1] and not has_looked and runs:column(task.outputs[1]):count() < #runs then
+    sample = probe.new(runs, looked_at, task.outputs[1])
+  end
+  if sample and not task.rivals then
+    add_further_outputs(task, sample)
+  end
+end
+
+---@param runs Table
+---@param found Roles
+---@param doubtful string[]
+---@return Question
+local function ask_about_inputs(runs, found, doubtful)
+  local listed, one = text.join(doubtful, 6), #doubtful == 1
+  local y = not runs.declared.y and question.abbreviate(runs, found.y) or nil
+  local without = columns.without(found.x, doubtful)
+  local answers = {
+    {
+      meaning = listed .. (one and " is another output" or " are other outputs"),
+      options = { y = y, x = question.abbreviate(runs, without) },
+    },
+    {
+      meaning = listed .. (one and " is an input" or " are inputs"),
+      options = { y = y, x = question.abbreviate(runs, found.x) },
+    },
+  }
+  return {
+    doubt = ("the numbers do not tell whether %s"):format(
+      listed .. (one and " is an input or another output" or " are inputs or other outputs")
+    ),
+    answers = answers,
+  }
+end
+
+---A design whose runs all failed, or were never made, must not have an input taken for its output.
+---@param runs Table
+---@param reasons table<string, string>
+---@return string?
 local function empty_output(runs, reasons)
   return lists.filter(runs.names, function(name)
     return reasons[name] == "empty" and bookkeeping.sounds_like_output(name)
@@ -125,91 +246,58 @@ local function empty_output(runs, reasons)
 end
 
 ---@param runs Table
+---@param set_aside? table<string, string> columns with other uses, and what those are
 ---@return Roles
-function roles.find(runs)
-  local declared, reasons = runs.declared, {}
-  local used = leave_out(runs, reasons)
-  local found = { x = declared.x, y = declared.y, reasons = reasons }
-  local candidates = lists.filter(columns.without(used, declared.x, declared.y), function(name)
-    return can_be_output(runs:column(name))
-  end)
-  -- An output that was derived says nothing of where the table's own outputs are.
-  local known = lists.concat(columns.without(declared.y or {}, declared.derived), declared.former)
-  local is_settled = declared.x and (declared.y or #candidates == 1) or not candidates[1]
-  local sample = not is_settled
-      and sample_of(
-        runs,
-        columns.without(runs.names, columns.without(runs.names, used, known), declared.derived)
-      )
-    or nil
-  local others = {}
-  if not known[1] and candidates[1] and not (declared.x and declared.y) then
-    others[1], found.guessed, found.rivals = first_output(runs, candidates, sample)
-    others[1] = not (declared.y and found.guessed) and others[1] or nil
+function roles.find(runs, set_aside)
+  local declared, reasons = runs.declared, maps.copy(set_aside or {})
+  local conventions = names.by_convention(runs.names)
+  local usable = usable_columns(runs, conventions, reasons)
+  local free = columns.without(usable, declared.x, declared.y)
+  ---@param role string
+  ---@return string[]
+  local function marked(role)
+    return lists.filter(free, function(name)
+      return conventions[name] == role
+    end)
   end
-  local unfilled = (found.guessed or found.rivals)
-    and not declared.y
-    and empty_output(runs, reasons)
+  ---@type RoleTask
+  local task = {
+    runs = runs,
+    usable = usable,
+    inputs = declared.x or marked("input"),
+    -- An output that was derived says nothing of where the table's own outputs are.
+    outputs = lists.concat(
+      columns.without(declared.y or {}, declared.derived),
+      declared.former,
+      marked("output")
+    ),
+    candidates = lists.filter(columns.without(free, marked("input")), function(name)
+      return #(runs:column(name):levels() or {}) <= 2 -- two categories can be 0 and 1
+    end),
+    doubtful = {},
+  }
+  search(task)
+  local unfilled = (task.guessed or task.rivals) and empty_output(runs, reasons)
   if unfilled then
-    return { x = declared.x or used, y = { unfilled }, reasons = reasons }
+    return { x = declared.x or usable, y = { unfilled }, reasons = reasons }
   end
-  if sample then
-    local further = outputs.further(sample, lists.set(lists.concat(known, others)))
-    local all = lists.concat(others, further)
-    if not known[1] and not declared.x and #all > 1 and not are_adjacent(candidates, all) then
-      others, further = side_by_side(sample, candidates, all), {}
-    end
-    further =
-      lists.concat(further, constant_steps(runs, candidates, lists.concat(known, others, further)))
-    others = columns.without(candidates, columns.without(candidates, others, further))
+  local outputs = columns.without(task.candidates, columns.without(task.candidates, task.outputs))
+  local found = { reasons = reasons, guessed = task.guessed }
+  found.y = declared.y or outputs[1] and outputs or nil
+  found.x = declared.x or columns.without(usable, found.y, task.outputs)
+  for _, name in ipairs(columns.without(usable, found.x, found.y)) do
+    reasons[name] = lists.find(task.outputs, name) and "another output" or "not among the inputs"
   end
-  found.y, found.guessed = declared.y or others[1] and others, not declared.y and found.guessed
-  found.unclear = not declared.y and #others > 1
-  found.rivals = not declared.y and not found.unclear and found.rivals or nil
-  for _, name in ipairs(declared.y and others or {}) do
-    reasons[name] = "another output"
-  end
-  found.x = declared.x or columns.without(used, found.y, others)
-  for _, name in ipairs(columns.without(used, found.x, found.y, others)) do
-    reasons[name] = "not among the inputs"
+  if task.rivals then
+    found.question = question.which_output(task.rivals)
+  elseif not declared.y and #outputs > 1 then
+    found.question = question.which_outputs(runs, outputs)
+  elseif found.y then
+    local are_all = #task.doubtful == #found.x -- some column is an input
+    local doubtful = columns.without(task.doubtful, are_all and { found.x[1] } or {})
+    found.question = doubtful[1] and ask_about_inputs(runs, found, doubtful) or nil
   end
   return found
-end
-
----The shortest way to name the columns: "a:d" where four or more follow each other.
----@param runs Table
----@param names string[]
----@return string
-function roles.abbreviate(runs, names)
-  local parts, first = {}, 1
-  for last, name in ipairs(names) do
-    if runs.positions[names[last + 1] or false] ~= runs.positions[name] + 1 then
-      parts[#parts + 1] = last - first > 2 and names[first] .. ":" .. name
-        or table.concat(names, ",", first, last)
-      first = last + 1
-    end
-  end
-  return table.concat(parts, ",")
-end
-
----Raises an error if the user must choose the output.
----@param runs Table
----@param found Roles
-function roles.refuse_unclear(runs, found)
-  if found.rivals then
-    failure.usage(
-      "the numbers do not tell which of %s is the output; name it, as in {y = %q}",
-      text.join(found.rivals, 6),
-      found.rivals[1]
-    )
-  elseif found.unclear then
-    failure.usage(
-      "%s all look like outputs; choose with {y = %q}, or take all with {y = %q}",
-      text.join(found.y, 6),
-      found.y[1],
-      roles.abbreviate(runs, found.y)
-    )
-  end
 end
 
 ---What `d.roles` gives.
@@ -217,7 +305,9 @@ end
 ---@return Roles
 function roles.settled_roles(runs)
   local found = roles.find(runs)
-  roles.refuse_unclear(runs, found)
+  if found.question then
+    question.raise(found.question)
+  end
   return found
 end
 

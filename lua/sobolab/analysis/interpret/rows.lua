@@ -1,9 +1,9 @@
 -- Readies a table's rows for cross-fitting: constant inputs go, repeats become their mean, and rows
 -- that belong together become one cluster.
-local arrays = require "sobolab.bind.array"
+local clusters = require "sobolab.analysis.interpret.clusters"
 local distribution = require "sobolab.data.distribution"
 local failure = require "sobolab.base.failure"
-local recognise = require "sobolab.data.recognise"
+local lists = require "sobolab.base.lists"
 local text = require "sobolab.base.text"
 local training = require "sobolab.data.training"
 local units = require "sobolab.bind.units"
@@ -18,9 +18,12 @@ local rows = {}
 ---@field of_original? Array where each of the table's rows went, if repeats were merged
 ---@field scatter number the variance of y about the means of its repeats
 ---@field noise? number the variance of the noise, where repeats show it
+---@field seed_deviations? Array[] of seeds that all points share: their outputs less the means
+---@field in_sequence? boolean the clusters are stretches of a chain
+---@field limit? Limit what so few clusters do not allow
 ---@field notes string[]
 
-local FEWEST_UNITS = 10
+local FEWEST = clusters.FEWEST
 
 local function refuse_constant(data)
   local low, high = data.y:min(), data.y:max()
@@ -58,54 +61,45 @@ local function without_constants(data, notes)
   return #constant > 0 and data:select(varying) or data, laws
 end
 
-local function note_wild_output(data, notes)
-  local squares = (data.y - data.y:mean()) ^ 2
-  local share = squares:max() / squares:sum()
-  if share > math.max(0.3, 20 / data.rows) then
-    local row = squares:eq(squares:max()):which()[1]
-    notes[#notes + 1] = ("Row %d alone (%s = %s) holds %.0f%% of the variance. If that run \z
-      failed, remove it."):format(
-      data.kept and data.kept[row] or row,
-      data.name,
-      text.number(data.y[row]),
-      100 * share
-    )
-  end
+-- Each seed's outputs less the points' means, if every point was run once with each seed.
+local function seed_deviations(data, points, deviations)
+  local seeds, count = units.number { data.marks.seeds }
+  local is_crossed = count > 1
+    and count * points.count == data.rows
+    and select(2, units.number { seeds, points.of_row }) == data.rows
+  return is_crossed
+      and lists.map(lists.up_to(count), function(seed)
+        return units.sums(deviations * seeds:eq(seed), points.of_row)
+      end)
+    or nil
 end
 
--- Numbers the distinct points of the columns with over `levels` values. Nothing, if all rows differ
--- or the columns have so few combinations that fresh rows would repeat them as well.
-local function repeats(data, laws, levels)
-  local columns, combinations = {}, 1.0
-  for position, law in ipairs(laws) do
-    if law.atom_count == data.rows then
-      return nil
-    elseif law.atom_count > levels then
-      columns[#columns + 1], combinations = data.x[position], combinations * law.atom_count
+local function repeated_points(data, laws)
+  if data.marks.seeds then
+    local numbers, count = units.number(data.x)
+    if count >= FEWEST and count < data.rows then
+      return { of_row = numbers, count = count }
     end
   end
-  if combinations > 2 * data.rows then
-    local numbers, count = units.number(columns)
-    if count < data.rows and combinations > 4 * count then
-      return numbers, count
-    end
-  end
+  return clusters.of_points(data, laws, 1)
 end
 
 local function merge_repeats(self)
   local data = self.data
-  local numbers, count = repeats(data, self.laws, 1)
-  if not numbers then
+  local points = repeated_points(data, self.laws)
+  if not points then
     return
   end
-  local means, first, x = units.means(data.y, numbers), units.first_rows(numbers), {}
-  for position, column in ipairs(data.x) do
-    x[position] = column:take(first)
-  end
-  local squares = ((data.y - means:take(numbers)) ^ 2):sum()
-  self.data, self.of_original = training.new(data.inputs, x, means, data.name), numbers
+  local numbers, count = points.of_row, points.count
+  local means, first = units.means(data.y, numbers), data:take(units.first_rows(numbers))
+  local deviations = data.y - means:take(numbers)
+  local squares = (deviations ^ 2):sum()
+  self.data, self.of_original = training.new(data.inputs, first.x, means, data.name), numbers
+  self.data.marks = first.marks
+  self.data.marks.weights = data.marks.weights and units.sums(data.marks.weights, numbers)
   self.scatter = squares / data.rows
   self.noise = data.rows - count >= 10 and squares / (data.rows - count) or nil
+  self.seed_deviations = data.marks.seeds and seed_deviations(data, points, deviations)
   self.notes[#self.notes + 1] = ("Repeats of a point were held out together (%s).%s"):format(
     text.count(data.rows - count, "row"),
     self.noise
@@ -114,48 +108,32 @@ local function merge_repeats(self)
         )
       or ""
   )
-end
-
--- A block of a design is one unit, and so is a point that recurs under several discrete settings.
-local function find_units(self)
-  local design = recognise(self.data)
-  local numbers, count
-  if design and design.blocks >= FEWEST_UNITS then
-    numbers, count = units.number { design.block }
-    self.notes[#self.notes + 1] = ("The rows are a %s design, so each of its %s was held out \z
-      whole."):format(
-      design.kind == "morris" and "Morris" or "Saltelli",
-      text.count(design.blocks, "block")
-    )
-  else
-    numbers, count = repeats(self.data, self.laws, 12)
+  if self.seed_deviations then
+    local note =
+      "Every point has the same %s, which are a sample too; the intervals allow for that."
+    table.insert(self.notes, note:format(text.count(#self.seed_deviations, "seed")))
   end
-  self.clusters = numbers or arrays.steps(self.data.rows, 1, 1)
-  self.cluster_count = count or self.data.rows
 end
 
 ---@param data Training
 ---@return Rows
 function rows.prepare(data)
   local self = { notes = {}, scatter = 0 }
-  if data.rows >= FEWEST_UNITS then
+  if data.rows >= FEWEST then
     refuse_constant(data)
-    note_wild_output(data, self.notes)
     self.data, self.laws = without_constants(data, self.notes)
     merge_repeats(self)
-    find_units(self)
+    local found = clusters.find(self.data, self.laws)
+    self.clusters, self.cluster_count, self.limit = found.of_row, found.count, found.limit
+    self.in_sequence = found.in_sequence
+    lists.extend(self.notes, { found.note })
   end
-  if (self.cluster_count or 0) < FEWEST_UNITS then
+  if (self.cluster_count or 0) < FEWEST then
     local found = text.count(
       self.cluster_count or data.rows,
       self.cluster_count and "distinct run" or "complete row"
     )
-    failure.raise(
-      "too few rows: %s has %s, and an analysis needs %d",
-      data.name,
-      found,
-      FEWEST_UNITS
-    )
+    failure.raise("too few rows: %s has %s, and an analysis needs %d", data.name, found, FEWEST)
   end
   return self
 end

@@ -6,7 +6,7 @@ local units = require "sobolab.bind.units"
 
 local bookkeeping = {}
 
-local FEWEST_COUNTED, FIRST_ROWS = 5, 5000
+local FEWEST_COUNTED, FEWEST_WITH_GAPS, FIRST_ROWS = 5, 15, 5000
 
 local function words(list)
   local found = {}
@@ -18,7 +18,8 @@ end
 
 local IDENTIFIERS = words "run id evalid runid runno runnumber row rowid unnamed0 caseid sampleid"
 local COUNTERS = words [[index idx no nr num number case trial sample sim simulation iteration iter
-  experiment exp eval evaluation job obs replicate rep seed realization realisation]]
+  experiment exp eval evaluation job obs replicate rep seed realization realisation record
+  member realname]]
 local OUTPUTS =
   words "y out output outputs response resp result target objective obj qoi responsefn"
 
@@ -30,8 +31,23 @@ local function is_whole(column)
   return column:ne(column:floor()):sum() == 0
 end
 
----Whether the column only numbers the runs: it counts up by one, or its name says so and its values
----are whole and mostly distinct.
+---@param name string
+---@return boolean
+function bookkeeping.sounds_like_counter(name)
+  local word = letters(name)
+  return (
+    COUNTERS[word]
+    or IDENTIFIERS[word:match("^(.-)2?$")]
+    or word == "" and name:find("#")
+    or name:find("[_ .][Ii][Dd]$")
+    or name:find("%lI[Dd]$")
+  )
+      and true
+    or false
+end
+
+---Whether the column only numbers the runs: it counts up, perhaps with gaps, or its name says so
+---and its values are whole and mostly distinct.
 ---@param runs Table
 ---@param name string
 ---@return boolean
@@ -46,39 +62,44 @@ function bookkeeping.is_counter(runs, name)
   then
     return false
   end
-  local is_named = COUNTERS[word]
-    or IDENTIFIERS[word:match("^(.-)2?$")]
-    or word == "" and name:find("#")
-    or name:find("[_ .][Ii][Dd]$")
-    or name:find("%lI[Dd]$")
+  local is_named = bookkeeping.sounds_like_counter(name)
   if IDENTIFIERS[word] or is_named and 2 * select(2, units.number { first }) > #first then
+    return true
+  end
+  local steps = first:slice(2) - first:slice(1, -2)
+  if #first >= FEWEST_WITH_GAPS and steps:min() >= 1 and steps:median() <= 2 and steps:sd() > 0 then
     return true
   end
   local counts = #column >= FEWEST_COUNTED
     and first[2] == first[1] + 1
     and column:eq(arrays.steps(#column, column[1], 1)):sum() == #column
-  return counts and (column[1] == 0 or column[1] == 1 or name == runs.names[1])
+  return counts and (column[1] == 0 or column[1] == 1 or name == runs.names[1] or #column > 50)
 end
 
 ---Why the column can be no input, or nil if it can be one.
 ---@param runs Table
 ---@param name string
+---@param is_input? boolean by a tool's convention, so that its words are no label
 ---@return string?
-function bookkeeping.reason(runs, name)
+function bookkeeping.reason(runs, name, is_input)
   local column = runs:column(name)
   local first = column:slice(1, FIRST_ROWS)
   if first:count() == 0 and column:count() == 0 then
     return "empty"
   elseif level_count(column) == 0 then
     return bookkeeping.is_counter(runs, name) and "a run counter" or nil
+  elseif is_input then
+    return nil
   elseif name == "row" and runs.origin and runs.origin.unnamed[name] then
     return "row names"
   end
-  local present, distinct = column:count(), select(2, units.number { column })
-  if 2 * present < #column then
+  local present = column:count()
+  local distinct = select(2, units.number { column }) - (#column - present)
+  if 2 * present < #column and (distinct == 1 or 4 * distinct > present) then
     return "remarks on a few rows"
   end
-  return (distinct == 1 or 2 * distinct > math.max(present, 4)) and "a label" or nil
+  return (distinct == 1 and present == #column or 2 * distinct > math.max(present, 4)) and "a label"
+    or nil
 end
 
 ---Whether the name is one that outputs go by, such as y, y2 or response_1.

@@ -41,6 +41,7 @@ end
 ---@class Origin the file that a table was read from
 ---@field name string
 ---@field headerless boolean
+---@field missing_declared? boolean the user said which words mean a missing value
 ---@field unnamed table<string, true> the columns that the reader named
 ---@field notes string[]
 

@@ -4,6 +4,7 @@ local check = require "sobolab.base.check"
 local columns = require "sobolab.data.table.columns"
 local failure = require "sobolab.base.failure"
 local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
 local tables = require "sobolab.data.table"
 local text = require "sobolab.base.text"
 
@@ -61,7 +62,13 @@ local function match_by_position(self, given)
   for position, name in ipairs(given.names) do
     new_names[free[position]] = name
   end
-  return renamed(self, new_names)
+  local matched = renamed(self, new_names)
+  matched.origin = maps.copy(self.origin)
+  matched.origin.unnamed = maps.copy(self.origin.unnamed)
+  for _, name in ipairs(rest) do
+    matched.origin.unnamed[new_names[name]] = self.origin.unnamed[name]
+  end
+  return matched
 end
 
 -- The table with the inputs' columns spelt as the inputs are.

@@ -3,6 +3,7 @@ local bookkeeping = require "sobolab.data.table.bookkeeping"
 local columns = require "sobolab.data.table.columns"
 local failure = require "sobolab.base.failure"
 local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
 local tables = require "sobolab.data.table"
 local text = require "sobolab.base.text"
 
@@ -49,11 +50,26 @@ local function aligned(runs, results, key)
   return tables.like(results, results.names, padded)
 end
 
+-- Positions count in the joined table, as they do for every other option.
+local function among_results(results, wanted, new_names)
+  for _, key in ipairs(type(wanted) == "table" and wanted or { 0 }) do
+    if type(key) ~= "string" or key:find("@%d") then
+      return nil
+    end
+  end
+  local known, found = pcall(columns.resolve, results, wanted, "y")
+  return known and lists.map(found, function(name)
+    return new_names[name] or name
+  end) or nil
+end
+
 ---One table from two. Runs are matched by a counter or label that both have, or else row by row.
 ---@param runs Table
 ---@param results Table
+---@param wanted? Columns the outputs that the user asked for, which are first sought in `results`
 ---@return Table
-function joining.join(runs, results)
+---@return string[]? wanted as the joined table calls them, if they were found there
+function joining.join(runs, results, wanted)
   local shared = lists.filter(results.names, function(name)
     return (runs.positions[name] or runs.positions[name:lower()])
       and (bookkeeping.reason(results, name) or are_equal(runs:column(name), results:column(name)))
@@ -73,12 +89,15 @@ function joining.join(runs, results)
     )
   end
   local names, values, y = lists.copy(runs.names), lists.copy(runs.columns), {}
+  local unnamed, new_names = maps.copy(runs.origin and runs.origin.unnamed or {}), {}
   for _, name in ipairs(columns.without(results.names, shared)) do
     local is_output = not (results:column(name):levels() or bookkeeping.reason(results, name))
     values[#values + 1] = results:column(name)
+    local own = name
     while runs.positions[name] do
       name = name .. "_out"
     end
+    new_names[own], unnamed[name] = name, results.origin and results.origin.unnamed[own] or nil
     names[#names + 1], y[#y + 1] = name, is_output and name or nil
   end
   if not y[1] then
@@ -90,10 +109,16 @@ function joining.join(runs, results)
     and {
       name = runs.origin.name,
       headerless = runs.origin.headerless,
-      unnamed = runs.origin.unnamed,
-      notes = lists.concat(runs.origin.notes, results.origin.notes),
+      unnamed = unnamed,
+      missing_declared = runs.origin.missing_declared,
+      notes = lists.concat(
+        runs.origin.notes,
+        columns.without(results.origin.notes, runs.origin.notes)
+      ),
     }
-  return tables.like(runs, names, values, { y = y, skip = skip, origin = origin or runs.origin })
+  local joined =
+    tables.like(runs, names, values, { y = y, skip = skip, origin = origin or runs.origin })
+  return joined, wanted and among_results(results, wanted, new_names)
 end
 
 return joining

@@ -8,7 +8,7 @@ local option = {
 ---@return string
 function option.spell(name, value)
   if option.in_shell then
-    return ("--%s %s"):format(name, value == true and "yes" or value or "no")
+    return ("--%s %s"):format(name:gsub("_", "-"), value == true and "yes" or value or "no")
   end
   return ("{%s = %q}"):format(name, value)
 end

@@ -1,6 +1,7 @@
 -- The one reader of tables, behind data.read and every command.
 local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.reader"
+local bookkeeping = require "sobolab.data.table.bookkeeping"
 local check = require "sobolab.base.check"
 local columns = require "sobolab.data.table.columns"
 local declaring = require "sobolab.data.table.declaring"
@@ -10,6 +11,7 @@ local job = require "sobolab.base.job"
 local joining = require "sobolab.data.table.joining"
 local layout = require "sobolab.data.table.layout"
 local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
 local option = require "sobolab.data.table.option"
 local tables = require "sobolab.data.table"
 local text = require "sobolab.base.text"
@@ -144,6 +146,17 @@ local function refuse_short_row(tally, place, name)
   end
 end
 
+-- The first column may number most runs and name a few, as PEST++ calls one "base".
+local function holds_names(column, tally, name)
+  if tally.words == 0 or tally.levels > 0 then
+    return false
+  end
+  local numbers = column:filter(1 - column:missing())
+  local steps = numbers:slice(2) - numbers:slice(1, -2)
+  local counts_up = #steps > 0 and steps:min() >= 1 and steps:median() == 1
+  return bookkeeping.sounds_like_counter(name) or counts_up and column:missing()[#column] == 1
+end
+
 -- Which columns will be looked at, as far as the options tell.
 local function in_use(empty, options)
   local function named(key)
@@ -172,6 +185,10 @@ local function read(path, options)
   end
   found.kinds, found.missing = table.concat(kinds), options.missing or {}
   local parsed, tallies = job.run(bind.parse(source, found), { label = "reading" })
+  if holds_names(parsed[1], tallies[1], found.names[1]) then
+    forced[found.names[1]], found.kinds = true, "c" .. found.kinds:sub(2)
+    parsed, tallies = job.run(bind.parse(source, found), { label = "reading" })
+  end
   if #parsed[1] == 0 then
     failure.raise("%s has no rows below its header", place)
   end
@@ -194,6 +211,7 @@ local function read(path, options)
   end
   local origin =
     { name = place, headerless = found.headerless, unnamed = found.unnamed, notes = found.notes }
+  origin.missing_declared = options.missing ~= nil
   return tables.new(names, kept, { origin = origin })
 end
 
@@ -231,7 +249,9 @@ end
 function reader.read(path, options)
   local runs = read(path, options)
   if options.outputs then
-    runs = joining.join(runs, read_outputs(runs, options))
+    local y
+    runs, y = joining.join(runs, read_outputs(runs, options), options.y)
+    options = maps.update(maps.copy(options), { y = y })
   end
   return declaring.apply(runs, options)
 end

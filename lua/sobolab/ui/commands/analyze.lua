@@ -2,12 +2,13 @@
 local analyze = require "sobolab.analysis.analyze"
 local arguments = require "sobolab.base.arguments"
 local check = require "sobolab.base.check"
+local declaring = require "sobolab.data.table.declaring"
 local failure = require "sobolab.base.failure"
 local fit = require "sobolab.analysis.fit"
 local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
 local picker = require "sobolab.ui.picker"
 local reader = require "sobolab.data.table.reader"
-local reading = require "sobolab.analysis.interpret.reading"
 local settings = require "sobolab.base.settings"
 local spelling = require "sobolab.data.table.option"
 local text = require "sobolab.base.text"
@@ -46,6 +47,11 @@ command.options = {
   { "-x", "the inputs; by default, the other columns", value = "COLS", many = true },
   { "--skip", "columns to leave out", value = "COLS", many = true },
   { "--by", "one analysis for each value of this column", value = "COL", many = true },
+  { "--run", "rows with the same value here are one run", value = "COL" },
+  { "--time", "this counts the steps of each run; or none", value = "COL" },
+  { "--seed-column", "this holds the runs' random seeds; or none", value = "COL" },
+  { "--weights", "this holds the rows' weights; or none", value = "COL" },
+  { "--failed", "this output or status marks a failed run; or none", value = "CODE", many = true },
   { "--group", "treat these inputs as one", value = "NAME=COLS", many = true, check = group },
   { "--outputs", "a second table, with the outputs", value = "TABLE" },
   { "--inputs", "their distributions: SALib's format, or Lua", value = "FILE" },
@@ -71,6 +77,12 @@ command.options = {
     "yes, no or auto: are the inputs tied?",
     value = "WORD",
     check = check.choice { "yes", "no", "auto" },
+  },
+  {
+    "--noise",
+    "none or auto: is the output free of noise?",
+    value = "WORD",
+    check = analyze.options.noise,
   },
   { "--live", "watch the fits on a full screen first" },
   { "--plot", "save a figure: .svg, .png or .pdf", value = "FILE", check = picture },
@@ -102,7 +114,7 @@ end
 local function command_line(options, path)
   local words = { "analyze", path }
   for _, option in ipairs(lists.concat(command.options, arguments.common)) do
-    local given = options[option[1]:match("%a.*")]
+    local given = options[option[1]:match("%a.*"):gsub("-", "_")]
     for _, value in ipairs(option.many and given or { given }) do
       words[#words + 1] = option[1]
       words[#words + 1] = option.value and tostring(value)
@@ -119,7 +131,7 @@ local function watch(data, options)
   local choice = { fit.model_name(options), degree = options.degree }
   local wanted = { models = { choice }, level = options.level, seed = options.seed }
   local plan = require("sobolab.ui.dashboard.settings").of_table(data, wanted)
-  plan.analysis = { dependent = options.dependent }
+  plan.analysis = { dependent = options.dependent, noise = options.noise }
   local shown = require("sobolab.ui.dashboard").run(plan)
   return shown and shown.rows == data.rows and shown or nil
 end
@@ -158,15 +170,15 @@ function command.run(options, operands)
   translate(options)
   spelling.in_shell = true
   local runs = reader.read(operands[1], options)
-  local found = reading.roles(runs, options.by)
-  if found.rivals or found.unclear then
-    local chosen = found.rivals and picker.identify(runs, found.rivals, words)
-      or picker.choose(runs, found.y, words)
-    runs = runs:declare { y = chosen }
-    found = reading.roles(runs, options.by)
-  end
   options.live = options.live and watch
-  local all = analyze.table(runs, found, options)
+  local all, asked = analyze.table(runs, options)
+  while asked do
+    local answer = picker.ask(runs, asked, words)
+    lists.extend(words, picker.words(answer))
+    runs = declaring.apply(runs, answer)
+    answer.failed = answer.failed and lists.concat(options.failed, { answer.failed })
+    all, asked = analyze.table(runs, maps.update(options, answer))
+  end
   print_results(all)
   if options.plot then
     all:plot():save(options.plot)

@@ -214,7 +214,7 @@ end
 
 local function analyse(campaign, runs, options)
   local x, y = campaign.batch.rows.names, campaign:outputs(runs)
-  local abbreviate = require("sobolab.analysis.interpret.roles").abbreviate
+  local abbreviate = require("sobolab.analysis.interpret.question").abbreviate
   local words = { "sobolab", "analyze", options.o, "--inputs", options.inputs }
   words = lists.concat(words, { "-x", abbreviate(runs, x), "-y", abbreviate(runs, y) })
   words = lists.concat(words, options.seed and { "--seed", tostring(options.seed) } or {})
