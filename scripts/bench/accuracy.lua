@@ -87,9 +87,9 @@ local function summary(label, outcomes)
   for position, level in ipairs(LEVELS) do
     local inside, count = 0, 0
     for _, outcome in ipairs(outcomes) do
-      inside, count = inside + outcome.tallies[level].covered, count + outcome.tallies[level].count
+      inside, count = inside + outcome.tallies[level].covered, count + outcome.tallies[level].judged
     end
-    covered[position] = ("%.1f%%"):format(100 * inside / count)
+    covered[position] = count == 0 and "" or ("%.1f%%"):format(100 * inside / count)
   end
   local worst = over_peer[1] and array(over_peer):max() or ""
   return {

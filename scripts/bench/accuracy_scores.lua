@@ -3,7 +3,8 @@ local scores = {}
 
 ---@class Tally sums over the indices above 0.02
 ---@field count integer
----@field covered integer
+---@field judged integer those whose interval, or its miss, is larger than the truth's own error
+---@field covered integer of those
 ---@field score number of the width, plus 40 times any miss beyond the truth's own error
 
 local SMALLEST, SLACK = 0.02, 0.003
@@ -22,7 +23,7 @@ end
 
 ---@return Tally
 function scores.new_tally()
-  return { count = 0, covered = 0, score = 0 }
+  return { count = 0, judged = 0, covered = 0, score = 0 }
 end
 
 ---@param tally Tally
@@ -33,8 +34,12 @@ function scores.add(tally, truth, low, high)
   for input, share in ipairs(truth) do
     if share > SMALLEST then
       local miss = math.max(low[input] - share, share - high[input], 0)
-      tally.count, tally.covered = tally.count + 1, tally.covered + (miss == 0 and 1 or 0)
-      tally.score = tally.score + high[input] - low[input] + 40 * math.max(miss - SLACK, 0)
+      local width = high[input] - low[input]
+      tally.count, tally.score =
+        tally.count + 1, tally.score + width + 40 * math.max(miss - SLACK, 0)
+      if width > SLACK or miss > SLACK then
+        tally.judged, tally.covered = tally.judged + 1, tally.covered + (miss == 0 and 1 or 0)
+      end
     end
   end
 end

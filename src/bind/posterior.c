@@ -16,7 +16,6 @@ static int push_posterior(lua_State *L, const sl_job *job) {
   lua_setfield(L, -2, "residuals");
   sl_push_link(L, &found->link);
   lua_setfield(L, -2, "link");
-  sl_set_number(L, "misfit", found->misfit);
   lua_newtable(L);
   for (size_t k = 0; k < found->count; k++) {
     lua_newtable(L);
@@ -30,7 +29,7 @@ static int push_posterior(lua_State *L, const sl_job *job) {
 }
 
 /* start(data, clusters, folds, {noise, chains, steps, states, seed}): a job that gives
-   {handle, residuals, link, misfit, states = {{paths, noise}, ...}}. */
+   {handle, residuals, link, states = {{paths, noise}, ...}}. */
 static int start(lua_State *L) {
   lua_settop(L, 4);
   const sl_data *data = sl_check_object(L, 1, SL_DATA);

@@ -9,6 +9,7 @@ local held_out_errors = require "sobolab.analysis.fit.held_out"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
 local model = require "sobolab.models.model"
+local posterior = require "sobolab.analysis.fit.posterior"
 local seed = require "sobolab.base.seed"
 local selection = require "sobolab.analysis.fit.selection"
 local stack = require "sobolab.analysis.fit.stacking"
@@ -23,10 +24,12 @@ local fit = {}
 ---@field rows Rows
 ---@field folds Folds
 ---@field members Member[] heaviest first; the mean takes what is left
+---@field posterior? Candidate if one was sampled, whatever its weight
 ---@field residuals Array the blend's, held out, fold after fold
 ---@field held_out HeldOut what they say
 ---@field reference Candidate the best sum of products, which tells how the inputs interact
 ---@field scores Score[] every candidate's, on the first fold
+---@field fresh Array[] rows from the inputs' distributions, which no fit has seen
 ---@field is_named boolean the user chose the surrogate
 
 ---@class FitOptions
@@ -75,11 +78,8 @@ local function fit_all_rows(ensemble)
     table.insert(wanted, ensemble.reference)
   end
   folds:fit(wanted, lists.concat({ WHOLE }, lists.up_to(folds.count)))
-  local given = folds.data.inputs
-  local design = { design = #given <= 1000 and "sobol" or "lhs", seed = folds.seed }
-  local fresh = given:sample(FRESH_ROWS, design).columns
   for _, candidate in ipairs(wanted) do
-    vet(folds, candidate, fresh, ensemble.rows.cluster_count)
+    vet(folds, candidate, ensemble.fresh, ensemble.rows.cluster_count)
     local missed = (folds:residuals(candidate) ^ 2):mean() / folds.data.y:variance()
     candidate.warm_starts = { key = folds.key, fits = folds.fits[candidate], missed = missed }
     candidate.warm_starts.weight = weights[candidate] or 0
@@ -109,17 +109,25 @@ function fit.run(problem, options)
     local weights = problem.weights and problem.weights:take(folds.order)
     members, residuals = stack(folds, chosen.finalists, weights)
   end
+  local design = { design = #given <= 1000 and "sobol" or "lhs", seed = folds.seed }
   ---@type Ensemble
   local ensemble = {
     rows = rows,
     folds = folds,
     members = members,
+    posterior = lists.filter(chosen.finalists, function(candidate)
+      return candidate.posterior
+    end)[1],
     residuals = residuals,
     reference = best_sum_of_products(folds, members, chosen.scores),
     scores = chosen.scores,
     held_out = held_out_errors(problem, folds, residuals),
+    fresh = given:sample(FRESH_ROWS, design).columns,
     is_named = name ~= "auto",
   }
+  if name == "auto" and ensemble.held_out.is_clustered and not ensemble.posterior then
+    ensemble.posterior = posterior.of_few_clusters(problem, folds)
+  end
   fit_all_rows(ensemble)
   return ensemble
 end

@@ -17,43 +17,74 @@ local seed = require "sobolab.base.seed"
 ---@field draws Draws of the mean response, as functions of the inputs that vary
 ---@field unresolved Array the variance of the effect that is too fine
 ---@field noise Array the variance of the noise in one run
----@field widening number what calibrates the draws' spread about their middle
+---@field freedom number the draws' spread is itself an estimate, with this many degrees of freedom
 ---@field fits Model[] the fits that the draws lie about, heaviest first
 ---@field fit_of Array each draw's position among those
 
 local DRAWS = 128
 local STATES_IF_DEPENDENT = 8 -- conditional sampling is dear
-local STRUCTURE_DOUBT = 3 -- the sd of the log odds that what a draw leaves over is no noise
-local WIDENING = 1.1
+local STRUCTURE_DOUBT = 2.5 -- the sd of the log odds that what a draw leaves over is no noise
+local MOST_STRUCTURE = 0.8
+local FREEDOM = 8
 
+---Held-out errors say little between poor fits, so the posterior then takes more. It also takes
+---the part of the mean, towards which the others must shrink if there is no posterior.
 ---@param ensemble Ensemble
----@return {candidate?: Candidate, count: integer}[] shares whose counts are even
----@return number weight of all the members
-local function share_out(ensemble)
-  local weight, shares, so_far, given = 0, {}, 0, 0
-  for _, member in ipairs(ensemble.members) do
-    weight = weight + member.weight
+---@return Member[] members whose weights sum to 1, heaviest first
+---@return number shrink
+local function weigh(ensemble)
+  local sampled, weighed, sum = ensemble.posterior, {}, 0
+  local kept = sampled and 1 - ensemble.held_out.unexplained ^ 2 or 1
+  if sampled and ensemble.held_out.is_clustered then
+    kept = kept / 2 -- only the posterior can tell a cluster's own effect from an input's
   end
   for _, member in ipairs(ensemble.members) do
+    if member.candidate ~= sampled then
+      table.insert(weighed, { candidate = member.candidate, weight = kept * member.weight })
+      sum = sum + kept * member.weight
+    end
+  end
+  if sampled or sum == 0 then
+    table.insert(weighed, { candidate = sampled, weight = 1 - sum })
+    return lists.sorted_by(weighed, function(member)
+      return -member.weight
+    end),
+      sampled and 1 or 0
+  end
+  for _, member in ipairs(weighed) do
+    member.weight = member.weight / sum
+  end
+  return weighed, sum
+end
+
+---@param weighed Member[]
+---@return {candidate?: Candidate, count: integer}[] shares whose counts are even
+local function share_out(weighed)
+  local shares, so_far, given = {}, 0, 0
+  for _, member in ipairs(weighed) do
     so_far = so_far + member.weight
-    local count = 2 * math.floor(so_far / weight * DRAWS / 2 + 0.5) - given
+    local count = 2 * math.floor(so_far * DRAWS / 2 + 0.5) - given
     if count > 0 then
       table.insert(shares, { candidate = member.candidate, count = count })
     end
     given = given + count
   end
-  return shares[1] and shares or { { count = DRAWS } }, weight
+  return shares
 end
 
+---What a draw leaves over is noise, or an effect too fine to draw. A fit that explains nothing
+---cannot tell which.
 ---@param problem Problem
+---@param held_out HeldOut
 ---@param drawn MemberDraws
 ---@param chance Chance
 ---@return Array unresolved
 ---@return Array noise
-local function split_spare(problem, drawn, chance)
+local function split_spare(problem, held_out, drawn, chance)
   local rows, known = problem.rows, posterior.known_noise(problem)
+  local structure = math.min(drawn.structure + held_out.unexplained ^ 4 / 2, MOST_STRUCTURE)
   local unresolved = known and (drawn.spare - known):max(0)
-    or drawn.spare * chance.shares(drawn.structure, STRUCTURE_DOUBT * chance:normals(1)[1])
+    or drawn.spare * chance.shares(structure, STRUCTURE_DOUBT * chance:normals(1)[1])
   if problem.deterministic then
     return unresolved, 0 * unresolved
   elseif rows.noise then
@@ -69,8 +100,8 @@ end
 return function(problem, ensemble)
   local folds, list, fits = ensemble.folds, {}, {}
   local unresolved, noise, fit_of = arrays.new {}, arrays.new {}, arrays.new {}
-  local shares, weight = share_out(ensemble)
-  for position, share in ipairs(shares) do
+  local weighed, shrink = weigh(ensemble)
+  for position, share in ipairs(share_out(weighed)) do
     local candidate = share.candidate
     local chance = new_chance(share.count, seed.derive(folds.seed, -position))
     local drawn
@@ -78,9 +109,9 @@ return function(problem, ensemble)
       local most_states = problem.dependence and STATES_IF_DEPENDENT or DRAWS
       drawn = members.of_posterior(candidate.posterior, chance, most_states)
     else
-      drawn = members.of_folds(ensemble, candidate, weight, chance)
+      drawn = members.of_folds(problem, ensemble, candidate, shrink, chance)
     end
-    local own_unresolved, own_noise = split_spare(problem, drawn, chance)
+    local own_unresolved, own_noise = split_spare(problem, ensemble.held_out, drawn, chance)
     lists.extend(list, drawn.list)
     unresolved, noise = unresolved:concat(own_unresolved), noise:concat(own_noise)
     fit_of = fit_of:concat(arrays.steps(share.count, position, 0))
@@ -91,7 +122,7 @@ return function(problem, ensemble)
     draws = draws.new(folds.data.inputs, list),
     unresolved = unresolved,
     noise = noise,
-    widening = WIDENING,
+    freedom = FREEDOM,
     fits = fits,
     fit_of = fit_of,
   }

@@ -1,5 +1,4 @@
 -- The fourth stage: each index as an estimate with an interval, in a result.
-local clamp = require "sobolab.base.clamp"
 local drawn_shares = require "sobolab.analysis.measure.shares"
 local estimates_of = require "sobolab.analysis.measure.estimates"
 local fit = require "sobolab.analysis.fit"
@@ -47,7 +46,7 @@ return function(problem, ensemble, inference)
   local data, rows, dependence = problem.data, problem.rows, problem.dependence
   local shares =
     estimates_of(problem, ensemble, inference, drawn_shares(problem, ensemble, inference))
-  local unexplained = clamp(1 - ensemble.held_out.q2, 0, 1)
+  local unexplained = ensemble.held_out.unexplained
   if ensemble.is_named and not dependence and unexplained > 0.02 then
     table.insert(
       rows.notes,

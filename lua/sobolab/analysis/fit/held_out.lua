@@ -1,15 +1,18 @@
 -- How well an ensemble predicts rows that its fits did not see.
+local clamp = require "sobolab.base.clamp"
 local units = require "sobolab.bind.units"
 
 ---@class HeldOut
 ---@field missed number the mean square of the residuals
 ---@field missed_error number its standard error
----@field variance number of the output, about the other folds' mean, with the scatter of repeats
 ---@field q2 number
+---@field unexplained number 1 - q2, held to [0, 1]
 ---@field informative boolean whether it beats the mean beyond chance
 ---@field clusters integer how many were held out
+---@field is_clustered boolean the residuals of a cluster go together
 
 local CLEAR = 2.5 -- standard errors
+local TOGETHER = 0.3 -- correlation of two residuals in one cluster
 
 ---@param problem Problem
 ---@param folds Folds
@@ -30,11 +33,15 @@ return function(problem, folds, residuals)
   local missed, missed_error = average(residuals ^ 2)
   local gain, gain_error = average(folds:residuals() ^ 2 - residuals ^ 2)
   local variance = gain + missed + rows.scatter
+  local means, sizes = units.means(residuals, clusters)
+  local products = ((means * sizes) ^ 2):sum() - (residuals ^ 2):sum()
   return {
+    is_clustered = count < #residuals
+      and products > TOGETHER * missed * (sizes * (sizes - 1)):sum(),
     missed = missed,
     missed_error = missed_error,
-    variance = variance,
     q2 = gain / variance,
+    unexplained = clamp(1 - gain / variance, 0, 1),
     informative = gain > CLEAR * gain_error or gain > variance / 2,
     clusters = count,
   }

@@ -3,6 +3,7 @@
 local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.posterior"
 local clamp = require "sobolab.base.clamp"
+local cross_validation = require "sobolab.models.cross_validation"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local model = require "sobolab.models.model"
@@ -14,13 +15,13 @@ local posterior = {}
 ---@field states {paths: userdata, noise: number}[] one for each value of the hyperparameters
 ---@field handle userdata its mean, as a model
 ---@field residuals Array held out, row by row
----@field misfit number their mean square, in units of the variance that it expected
 ---@field link Link
 
 ---How many paths a state has. Each odd one and the next mirror each other.
 posterior.PATHS = bind.PATHS
 
 local MOST_ROWS, MOST_INPUTS, MOST_LEVELS = 512, 128, 200
+local MOST_CLUSTERS = 128
 local STATES = 32
 local SECONDS = 0.3 -- of the chains' work on one thread, as forecast
 local FEWEST_STEPS, MOST_STEPS = 60, 150
@@ -41,8 +42,11 @@ end
 ---@param clusters Array
 ---@param fold_of_row Array
 ---@param options {noise?: number, seed: integer, effort: number}
----@return Posterior? nil if it failed
+---@return Posterior? nil if the inputs are too many, or it failed
 local function sample(data, clusters, fold_of_row, options)
+  if not suits(data.inputs) then
+    return nil
+  end
   local n, p = data.rows, #data.x
   local affordable = options.effort
     * SECONDS
@@ -71,26 +75,16 @@ function posterior.known_noise(problem)
   local rows = problem.rows
   if problem.deterministic then
     return 0
-  elseif rows.noise and not rawget(rows, "seed_deviations") then
+  elseif rows.noise and not rows.seed_deviations then
     return math.max(rows.noise - rows.scatter, 0)
   end
 end
 
----@param problem Problem
----@param folds Folds gains the candidate's residuals
----@param effort number in (0, 1]
----@return Candidate? nil if the table is too large
-function posterior.candidate(problem, folds, effort)
-  local data = folds.data
-  if data.rows > MOST_ROWS or not suits(data.inputs) then
-    return nil
-  end
-  local options = { noise = posterior.known_noise(problem), seed = folds.seed, effort = effort }
-  local found = sample(data, problem.rows.clusters, folds.fold_of_row, options)
-  if not found then
-    return nil
-  end
-  local candidate = { name = "posterior", options = {}, posterior = found }
+---@param found Posterior
+---@param data Training
+---@return Candidate
+---@return Model mean
+local function as_candidate(found, data)
   local mean = model.new {
     kind = "posterior",
     title = "Bayesian Gaussian process",
@@ -99,7 +93,49 @@ function posterior.candidate(problem, folds, effort)
     rows = data.rows,
     handle = found.handle,
   }
+  return { name = "posterior", options = {}, posterior = found }, mean
+end
+
+---@param problem Problem
+---@param folds Folds gains the candidate's residuals
+---@param effort number in (0, 1]
+---@return Candidate? nil if the table is too large
+function posterior.candidate(problem, folds, effort)
+  local options = { noise = posterior.known_noise(problem), seed = folds.seed, effort = effort }
+  local found = folds.data.rows <= MOST_ROWS
+    and sample(folds.data, problem.rows.clusters, folds.fold_of_row, options)
+  if not found then
+    return nil
+  end
+  local candidate, mean = as_candidate(found, folds.data)
   folds:adopt(candidate, mean, found.residuals)
+  return candidate
+end
+
+---@param folds Folds
+---@param count integer
+---@return Array positions of that many rows at random
+local function some_rows(folds, count)
+  return units.deal(arrays.steps(folds.data.rows, 1, 1), 1, count, folds.seed):which()
+end
+
+---For a larger table of few clusters, whose rows mostly repeat each other: a posterior of some rows.
+---@param problem Problem
+---@param folds Folds gains the candidate's fit
+---@return Candidate?
+function posterior.of_few_clusters(problem, folds)
+  if problem.rows.cluster_count > MOST_CLUSTERS then
+    return nil
+  end
+  local chosen = some_rows(folds, 2 * MOST_CLUSTERS)
+  local some, clusters =
+    folds.data:take(chosen), units.number { problem.rows.clusters:take(chosen) }
+  local found = sample(some, clusters, clusters, { seed = folds.seed, effort = 1 })
+  if not found then
+    return nil
+  end
+  local candidate, mean = as_candidate(found, some)
+  folds.fits[candidate] = { [cross_validation.WHOLE] = mean }
   return candidate
 end
 
@@ -108,11 +144,7 @@ end
 ---@return Link?
 function posterior.link_of_some_rows(folds)
   local data = folds.data
-  if not suits(data.inputs) then
-    return nil
-  end
-  local chosen = units.deal(arrays.steps(data.rows, 1, 1), 1, LINK_ROWS, folds.seed)
-  local some = data:take(chosen:which():concat {
+  local some = data:take(some_rows(folds, LINK_ROWS):concat {
     data.y:eq(data.y:min()):which()[1],
     data.y:eq(data.y:max()):which()[1],
   })

@@ -13,8 +13,7 @@ local members = {}
 
 local COMPARED_ROWS = 512
 local FREEDOM = 12 -- of the jackknife's variance
-local DETECTABLE = 3 -- clusters' shares of the residuals: so small an effect may go unseen
-local MOST_STRUCTURE = 0.8
+local DETECTABLE = 2 -- clusters' shares of the residuals: so small an effect may go unseen
 
 ---@param found Posterior
 ---@param chance Chance
@@ -32,15 +31,15 @@ function members.of_posterior(found, chance, most_states)
   return { list = list, spare = arrays.new(noise), structure = 0 }
 end
 
----The jackknife's variance of a fit, averaged over the rows. Unlike the residuals, it has no noise.
+---The jackknife's variance of a fit, averaged over some points. Unlike the residuals, it has no noise.
 ---@param folds Folds
 ---@param fits Model[]
+---@param points Array[]
 ---@return number
-local function instability(folds, fits)
-  local some = folds.data:take(spaced(folds.data.rows, COMPARED_ROWS))
+local function instability(folds, fits, points)
   local by_fold, mean, sum = {}, 0, 0
   for fold = 1, folds.count do
-    by_fold[fold] = cross_validation.predict(fits[fold], some.inputs.names, some.x)
+    by_fold[fold] = cross_validation.predict(fits[fold], folds.data.inputs.names, points)
     mean = mean + by_fold[fold] / folds.count
   end
   for _, values in ipairs(by_fold) do
@@ -50,15 +49,22 @@ local function instability(folds, fits)
 end
 
 ---The fit to all rows, plus a random contrast of the folds' fits with the jackknife's variance.
+---@param problem Problem
 ---@param ensemble Ensemble
 ---@param candidate Candidate? with none, the draws are constant
 ---@param shrink number towards the mean
 ---@param chance Chance
 ---@return MemberDraws
-function members.of_folds(ensemble, candidate, shrink, chance)
+function members.of_folds(problem, ensemble, candidate, shrink, chance)
   local folds, held_out = ensemble.folds, ensemble.held_out
   local fits, list = folds.fits[candidate], {}
-  local scale = shrink * chance:studentising(FREEDOM)
+  local points = ensemble.fresh
+  if problem.dependence then -- fresh rows would lie where no run can
+    points = folds.data:take(spaced(folds.data.rows, COMPARED_ROWS)).x
+  end
+  local unstable, missed = fits and instability(folds, fits, points) or 0, held_out.missed + 1e-300
+  -- The jackknife overstates the variance of an unstable fit (Efron and Stein, 1981).
+  local scale = shrink * chance:studentising(FREEDOM) / math.sqrt(1 + 2 * unstable / missed)
   local contrasts, constant = chance:contrasts(folds.count), (1 - shrink) * folds.data.y:mean()
   for draw = 1, chance.count do
     local terms = {}
@@ -71,13 +77,12 @@ function members.of_folds(ensemble, candidate, shrink, chance)
     end
     list[draw] = { constant = constant, terms = terms }
   end
-  local unstable, missed = fits and instability(folds, fits) or 0, held_out.missed + 1e-300
   local drawn = missed * (chance:normals(1)[1] * (held_out.missed_error / missed)):exp()
   local structure = (unstable / missed) ^ 2 + DETECTABLE / held_out.clusters
   return {
     list = list,
     spare = (drawn - scale ^ 2 * unstable):max(0),
-    structure = ensemble.is_named and 0.5 or math.min(structure, MOST_STRUCTURE),
+    structure = ensemble.is_named and 0.5 or structure,
   }
 end
 

@@ -6,12 +6,12 @@ local training = require "sobolab.data.training"
 
 local MOST_FITTED = 12 -- seeds; these stand for all
 
----@param rows Rows with `seed_deviations`
+---@param rows Rows
 ---@param list Draw[] each gains that error
 ---@param chance Chance
 ---@param start integer the seed
 return function(rows, list, chance, start)
-  local deviations, data, requests = rawget(rows, "seed_deviations") or {}, rows.data, {}
+  local deviations, data, requests = rows.seed_deviations or {}, rows.data, {}
   local count = math.min(#deviations, MOST_FITTED)
   if count < 2 then
     return

@@ -148,7 +148,7 @@ return function(problem, ensemble, inference, drawn)
   ---@return {value: number, low: number, high: number}
   local function share(values)
     job.checkpoint()
-    local value, low, high = interval(values, problem.level, inference.widening)
+    local value, low, high = interval(values, problem.level, inference.freedom)
     if not ensemble.held_out.informative and values ~= drawn.noise then
       low = 0
     end
@@ -159,7 +159,7 @@ return function(problem, ensemble, inference, drawn)
     }
   end
   local shares = { noise = share(drawn.noise), tied = {} }
-  shares.variance = interval(drawn.variance, problem.level, inference.widening)
+  shares.variance = interval(drawn.variance, problem.level, inference.freedom)
   for _, kind in ipairs { "first", "total", "shapley" } do
     shares[kind] = drawn[kind]
       and measure.collect(#names, function(group)

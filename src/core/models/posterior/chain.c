@@ -31,8 +31,7 @@ static void evaluate(chain *self) {
   sl_conditioned_invert(&self->fit);
   sl_redraw_censored(&self->fit, &self->stream);
   sl_likelihood_gradient(&self->fit, self->theta, self->gradient);
-  self->cost = cost;
-  sl_prior_cost(prior, self->theta, self->gradient);
+  self->cost = cost + sl_prior_cost(prior, self->theta, self->gradient);
   memcpy(self->sound, self->theta, self->size * sizeof(double));
 }
 
@@ -62,8 +61,8 @@ static void wander(chain *self) {
   }
 }
 
-sl_status sl_run_chain(const sl_evidence *evidence, size_t steps, sl_random stream, size_t count,
-                       sl_chain_state *states, sl_pool *scratch, sl_error *error) {
+sl_status sl_run_chain(const sl_evidence *evidence, bool wiggly, size_t steps, sl_random stream,
+                       size_t count, sl_chain_state *states, sl_pool *scratch, sl_error *error) {
   const size_t size = sl_prior_size(&evidence->prior), rows = evidence->warp.count;
   chain self = {sl_conditioned_room(evidence, scratch), stream, size, .cost = INFINITY};
   double **vectors[] = {&self.theta,    &self.sound,   &self.gradient,
@@ -72,7 +71,7 @@ sl_status sl_run_chain(const sl_evidence *evidence, size_t steps, sl_random stre
     *vectors[k] = SL_ALLOC(scratch, double, size);
   if (scratch->failed)
     return sl_out_of_memory(error);
-  sl_prior_start(&evidence->prior, &self.stream, self.theta, self.scales);
+  sl_prior_start(&evidence->prior, wiggly, &self.stream, self.theta, self.scales);
   for (size_t row = 0; row < rows; row++)
     self.fit.excess[row] = 0.5 * evidence->warp.beyond[row];
   const size_t climbing = sl_min(steps / 3, MOST_CLIMBING), settled = climbing + steps / 6;

@@ -12,8 +12,9 @@ typedef struct {
   double cost; /* minus the log posterior */
 } sl_chain_state;
 
-/* Takes `steps` steps in all, and fills `count` states, which have their room, along the way. */
-sl_status sl_run_chain(const sl_evidence *evidence, size_t steps, sl_random stream, size_t count,
-                       sl_chain_state *states, sl_pool *scratch, sl_error *error);
+/* Takes `steps` steps in all, and fills `count` states, which have their room, along the way.
+   `wiggly` chooses its start, as in sl_prior_start. */
+sl_status sl_run_chain(const sl_evidence *evidence, bool wiggly, size_t steps, sl_random stream,
+                       size_t count, sl_chain_state *states, sl_pool *scratch, sl_error *error);
 
 #endif

@@ -11,7 +11,7 @@
 /* What one state says of the rows when their folds are held out, on the output's scale. */
 typedef struct {
   double *means, *variances;
-  double latent_sd, misfit;
+  double latent_sd;
   sl_paths *paths;
 } forecast;
 
@@ -28,8 +28,32 @@ typedef struct {
 static sl_status run_chain(void *context, size_t chain, sl_pool *scratch, sl_error *error) {
   const posterior_job *self = context;
   const sl_posterior_request *request = &self->request;
-  return sl_run_chain(&self->evidence, request->steps, sl_random_stream(request->seed, chain),
-                      request->states, self->states + chain * request->states, scratch, error);
+  return sl_run_chain(&self->evidence, chain % 2 == 0, request->steps,
+                      sl_random_stream(request->seed, chain), request->states,
+                      self->states + chain * request->states, scratch, error);
+}
+
+static double mean_cost(const posterior_job *self, size_t chain) {
+  const size_t count = self->request.states;
+  double sum = 0;
+  for (size_t k = 0; k < count; k++)
+    sum += self->states[chain * count + k].cost;
+  return sum / (double)count;
+}
+
+/* A chain that is stuck far below the best gives way to it. At equilibrium the cost of d numbers
+   has the standard deviation sqrt(d / 2). */
+static void replace_stuck_chains(posterior_job *self) {
+  const size_t count = self->request.states;
+  size_t best = 0;
+  for (size_t chain = 1; chain < self->request.chains; chain++)
+    best = mean_cost(self, chain) < mean_cost(self, best) ? chain : best;
+  const double limit =
+      mean_cost(self, best) + 1.5 * sqrt((double)sl_prior_size(&self->evidence.prior) / 2);
+  for (size_t chain = 0; chain < self->request.chains; chain++)
+    if (mean_cost(self, chain) > limit)
+      memcpy(self->states + chain * count, self->states + best * count,
+             count * sizeof *self->states);
 }
 
 static const sl_chain_state *state_of(const posterior_job *self, size_t turn) {
@@ -71,7 +95,6 @@ static void hold_out(const sl_conditioned *fit, const sl_link *link, sl_units fo
     sl_link_moments(link, fit->z[rows[i]] - residuals[i], sd, &out->means[rows[i]],
                     &out->variances[rows[i]]);
     out->latent_sd += sd / (double)fit->count;
-    out->misfit += pow(residuals[i] / sd, 2) / (double)fit->count;
   }
 }
 
@@ -130,7 +153,6 @@ static size_t pool_forecasts(posterior_job *self, double *distances) {
   size_t nearest = 0;
   for (size_t k = 0; k < count; k++) {
     nearest = distances[k] < distances[nearest] ? k : nearest;
-    self->found.misfit += self->forecasts[k].misfit / (double)count;
   }
   return nearest;
 }
@@ -156,6 +178,7 @@ static sl_status step(sl_job *job, sl_error *error) {
   posterior_job *self = (posterior_job *)job;
   if (self->stage++ == 0) {
     const sl_status status = sl_parallel(job, self->request.chains, run_chain, self, error);
+    replace_stuck_chains(self);
     job->progress = 0.8;
     return status;
   }

@@ -25,7 +25,6 @@ typedef struct {
   size_t count;
   sl_posterior_state *states; /* the chains take turns */
   sl_column *residuals;       /* of each row, when its fold is held out */
-  double misfit;              /* their mean square, in units of the variance that was expected */
   const sl_linked *model;     /* the mean, in the state that predicts most like all together */
   sl_link link;               /* that state's, without noise */
 } sl_posterior_result;

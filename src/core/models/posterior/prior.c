@@ -8,11 +8,11 @@ typedef struct {
 
 static const normal SHARED[SL_ALL_SIZE] = {
     [SL_ALL_RELEVANCE] = {-0.5, 2}, /* times the number of inputs */
-    [SL_ALL_JOINING] = {1, 2},
+    [SL_ALL_JOINING] = {2, 2},
     [SL_ALL_RATE] = {0.8, 0.7},
     [SL_ALL_SPREAD] = {0.4, 0.5},
-    [SL_ALL_MATERN5] = {-2, 3},
-    [SL_ALL_MATERN3] = {-4, 3.5},
+    [SL_ALL_MATERN5] = {-1.5, 3},
+    [SL_ALL_MATERN3] = {-3.5, 3.5},
     [SL_ALL_MATERN1] = {-8, 4},
     [SL_ALL_AMPLITUDE] = {1, 1.5},
     [SL_ALL_NOISE] = {-8, 5},
@@ -37,14 +37,16 @@ static normal shared_prior(const sl_prior *prior, size_t k) {
   return prior->noise > 0 ? (normal){log(prior->noise), KNOWN_NOISE_SCALE} : NO_NOISE;
 }
 
-void sl_prior_start(const sl_prior *prior, sl_random *stream, double *theta, double *scales) {
+void sl_prior_start(const sl_prior *prior, bool wiggly, sl_random *stream, double *theta,
+                    double *scales) {
   for (size_t k = 0; k < SL_ALL_SIZE; k++) {
     const normal law = shared_prior(prior, k);
     theta[k] = law.centre + 0.3 * fmin(law.scale, 1) * sl_random_normal(stream);
     scales[k] = law.scale;
   }
-  /* Far below the misfit, the likelihood has no slope by which a noise could be found. */
-  theta[SL_ALL_NOISE] = fmax(theta[SL_ALL_NOISE], -4);
+  theta[SL_ALL_RATE] += wiggly ? 1 : 0;
+  if (isnan(prior->noise))
+    theta[SL_ALL_NOISE] = wiggly ? -6 : -3;
   theta[SL_ALL_CLUSTER] = -3;
   for (size_t k = SL_ALL_SIZE; k < sl_prior_size(prior); k++) {
     const size_t own = (k - SL_ALL_SIZE) % SL_OWN_SIZE;

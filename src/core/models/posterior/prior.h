@@ -41,8 +41,10 @@ static inline size_t sl_prior_size(const sl_prior *prior) {
   return SL_ALL_SIZE + prior->width * SL_OWN_SIZE;
 }
 
-/* A point near the prior's centre, and each number's scale there. */
-void sl_prior_start(const sl_prior *prior, sl_random *stream, double *theta, double *scales);
+/* A point to start from, either wiggly with little noise or smooth with much, and each number's
+ * scale under the prior. */
+void sl_prior_start(const sl_prior *prior, bool wiggly, sl_random *stream, double *theta,
+                    double *scales);
 
 /* Returns minus the log density, and adds its gradient. */
 double sl_prior_cost(const sl_prior *prior, const double *theta, double *gradient);
