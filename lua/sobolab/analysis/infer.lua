@@ -25,7 +25,7 @@ local DRAWS = 128
 local STATES_IF_DEPENDENT = 8 -- conditional sampling is dear
 local STRUCTURE_DOUBT = 2.5 -- the sd of the log odds that what a draw leaves over is no noise
 local MOST_STRUCTURE = 0.8
-local FREEDOM = 8
+local FREEDOM = 6
 
 ---Held-out errors say little between poor fits, so the posterior then takes more. It also takes
 ---the part of the mean, towards which the others must shrink if there is no posterior.

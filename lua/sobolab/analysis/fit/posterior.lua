@@ -22,7 +22,7 @@ posterior.PATHS = bind.PATHS
 
 local MOST_ROWS, MOST_INPUTS, MOST_LEVELS = 512, 128, 200
 local MOST_CLUSTERS = 128
-local STATES = 32
+local STATES, MANY_CELLS = 32, 2500 -- a table with more cells gets half as many
 local SECONDS = 0.3 -- of the chains' work on one thread, as forecast
 local FEWEST_STEPS, MOST_STEPS = 60, 150
 local LINK_ROWS, LINK_EFFORT = 160, 0.2
@@ -52,12 +52,13 @@ local function sample(data, clusters, fold_of_row, options)
     * SECONDS
     / (1e-9 * n * (n * n / 25 + 1.5 * n * p + 60 * p + 500))
   local chains = affordable > 2 * MOST_STEPS and 4 or 2
+  local states = math.sqrt(options.effort) * (n * p > MANY_CELLS and STATES / 2 or STATES)
   local request = {
     noise = options.noise,
     seed = options.seed,
     chains = chains,
     steps = math.floor(clamp(affordable / chains, FEWEST_STEPS, MOST_STEPS)),
-    states = math.ceil(math.sqrt(options.effort) * STATES / chains),
+    states = math.ceil(states / chains),
   }
   local finished, outcome = pcall(function()
     return job.run(bind.start(data, clusters, fold_of_row, request), { label = "sampling" })
