@@ -63,7 +63,7 @@ t.test("a higher level widens every interval", function()
   local d = f:with({ noise = 0.3 }):sample(80)
   local narrow, wide = analyze(d, { level = 0.5, seed = 1 }), analyze(d, { level = 0.99, seed = 1 })
   assert(wide.total_lo[1] < narrow.total_lo[1] and narrow.total_hi[1] < wide.total_hi[1])
-  t.between(wide:rows_for((wide.total_hi[1] - wide.total_lo[1]) / 2), 120, 1000)
+  t.between(wide:rows_for((array(wide.total_hi) - array(wide.total_lo)):max() / 2), 120, 1000)
 end)
 
 t.test("on pure noise it says first that it cannot tell", function()

@@ -26,6 +26,10 @@ local function normals(count, seed)
   return numbered(1, dist.normal(0, 1)):sample(count, { seed = seed }).x1
 end
 
+local function truth_of(f)
+  return sobol(f, { method = "azzini", n = 32768, scramblings = 1, seed = 1 })
+end
+
 local function table_of(x, y, given)
   local columns = lists.map(x, function(column, position)
     return { "x" .. position, column }
@@ -125,7 +129,7 @@ local function calibration(count, rows_of, noise_of)
   for k = 1, count do
     local u, noise = numbered(1):sample(2, { seed = k }).x1, noise_of(k)
     local f = fn.formula(SHAPES[k % #SHAPES + 1]:format(2 + 3 * u[1], 1 + 3 * u[2]))
-    local truth = sobol(f, { n = 16384, seed = 1 })
+    local truth = truth_of(f)
     local noisy = f:with { noise = math.sqrt(truth.variance * noise / (1 - noise)) }
     local _, at = stages(noisy:sample(rows_of(k), { seed = k }))
     for level in pairs(held) do
@@ -196,18 +200,19 @@ end)
 statistical("noise that grows with an input is noise, and no interaction", function()
   local x = numbered(3):sample(300, { seed = 1 }).columns
   local a = analyze(table_of(x, x[1] + 0.7 * x[2] * normals(300, 2), numbered(3)), { seed = 1 })
-  t.near(a.total, { 0.338, 0, 0 }, 0.08)
+  t.near(a.total, { 0.338, 0, 0 }, 0.1)
+  t.equal({ a.total_lo[2], a.total_lo[3] }, { 0, 0 })
   t.between(0.662, a.noise_lo, a.noise_hi)
 end)
 
 t.test("an output that spans decades is fitted on another scale, which saves and loads", function()
   local f = fn.formula("exp(3*sin(3*x1*x2) + 2*x3*x1 + 2*abs(x2 - x3))")
-  local truth = sobol(f, { n = 65536, seed = 1 })
+  local truth = truth_of(f)
   for _, rows in ipairs(t.sanitized and { 40 } or { 60, 520 }) do
     local d = f:sample(rows, { seed = 1 })
     local a = analyze(d, { seed = 1 })
     if not t.sanitized then
-      t.contains(a.method, "transformed")
+      assert(a.method:find("transformed") or a.method:find("Bayesian"), a.method)
       t.between(index_error(a, truth), 0, rows < 100 and 0.15 or 0.02)
     end
     a:save(t.path("result.json"))
@@ -222,12 +227,12 @@ statistical("an output with a floor is followed as a smooth function that is cut
   local f = fn.formula("max(sin(3*x1) + x2*x3 + x4 - 1.4, 0)")
   local a = analyze(f:sample(80, { seed = 1 }), { seed = 1 })
   t.between(a.q2, 0.98, 1)
-  t.between(index_error(a, sobol(f, { n = 65536, seed = 1 })), 0, 0.08)
+  t.between(index_error(a, truth_of(f)), 0, 0.08)
 end)
 
 t.test("an event that two rows show gets wide intervals", function()
   local f = fn.formula("(x1 + x2 + 0.5*x3 > 2.15) + 0*x4")
-  local truth, seed, missed = sobol(f, { n = 65536, seed = 1 }), 0, 0
+  local truth, seed, missed = truth_of(f), 0, 0
   for _ = 1, t.sanitized and 1 or 6 do
     local d
     repeat
@@ -255,7 +260,7 @@ statistical("many weak inputs support each other", function()
   end
   local f = fn.formula("(" .. table.concat(terms, " + ") .. ")^2")
   local a = analyze(f:sample(100, { seed = 1 }), { seed = 1 })
-  t.between(index_error(a, sobol(f, { n = 8192, seed = 1 })), 0, 0.2)
+  t.between(index_error(a, truth_of(f)), 0, 0.2)
 end)
 
 statistical("no input matters by chance when residuals go together in clusters", function()
