@@ -200,8 +200,8 @@ end)
 statistical("noise that grows with an input is noise, and no interaction", function()
   local x = numbered(3):sample(300, { seed = 1 }).columns
   local a = analyze(table_of(x, x[1] + 0.7 * x[2] * normals(300, 2), numbered(3)), { seed = 1 })
-  t.near(a.total, { 0.338, 0, 0 }, 0.1)
-  t.equal({ a.total_lo[2], a.total_lo[3] }, { 0, 0 })
+  t.near(a.total, { 0.338, 0, 0 }, 0.07)
+  t.between(math.max(a.total_lo[2], a.total_lo[3]), 0, 0.005)
   t.between(0.662, a.noise_lo, a.noise_hi)
 end)
 

@@ -82,7 +82,7 @@ end
 ---@return Array noise
 local function split_spare(problem, held_out, drawn, chance)
   local rows, known = problem.rows, posterior.known_noise(problem)
-  local structure = math.min(drawn.structure + held_out.unexplained ^ 4 / 2, MOST_STRUCTURE)
+  local structure = math.min(drawn.structure + held_out.unexplained ^ 8 / 2, MOST_STRUCTURE)
   local unresolved = known and (drawn.spare - known):max(0)
     or drawn.spare * chance.shares(structure, STRUCTURE_DOUBT * chance:normals(1)[1])
   if problem.deterministic then
