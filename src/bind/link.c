@@ -9,8 +9,7 @@ void sl_push_link(lua_State *L, const sl_link *link) {
   sl_set_numbers(L, "values", link->count, link->values);
 }
 
-/* Its values last while they are on the stack. */
-static sl_link check_link(lua_State *L, int index) {
+sl_link sl_check_link(lua_State *L, int index) {
   luaL_checktype(L, index, LUA_TTABLE);
   sl_link link = {.low = sl_number_field(L, index, "low", 0),
                   .high = sl_number_field(L, index, "high", 0)};
@@ -23,7 +22,7 @@ static sl_link check_link(lua_State *L, int index) {
 /* invert(link, outputs): their latent values. */
 static int invert(lua_State *L) {
   const sl_column *outputs = sl_check_object(L, 2, SL_ARRAY);
-  const sl_link link = check_link(L, 1);
+  const sl_link link = sl_check_link(L, 1);
   sl_link_invert(&link, outputs->count, outputs->values, sl_push_array(L, outputs->count)->values);
   return 1;
 }
@@ -32,7 +31,7 @@ static int invert(lua_State *L) {
 static int model(lua_State *L) {
   const sl_model *inner = sl_check_object(L, 1, SL_MODEL);
   const double sd = luaL_optnumber(L, 3, 0);
-  sl_link link = check_link(L, 2);
+  sl_link link = sl_check_link(L, 2);
   sl_pool *pool = sl_push_pool(L);
   link = sd > 0 ? sl_link_smeared(&link, sd, pool) : link;
   sl_check_pool(L, pool);

@@ -7,4 +7,7 @@
 
 void sl_push_link(lua_State *L, const sl_link *link);
 
+/* Its values last while they are on the stack. */
+sl_link sl_check_link(lua_State *L, int index);
+
 #endif

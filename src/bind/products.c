@@ -3,6 +3,7 @@
 #include "bind/bind.h"
 #include "core/models/chaos/polynomials.h"
 #include "core/models/gp/axis.h"
+#include "core/models/products/grid.h"
 #include "core/models/products/hinge.h"
 #include "core/models/products/levels.h"
 #include "core/models/products/pieces.h"
@@ -11,8 +12,9 @@
 #include <string.h>
 
 /* Those that files may hold. Their names and parameters are part of the format in docs/files.md. */
-static const sl_basis_type *const BASIS_TYPES[] = {
-    &sl_hinge_basis, &sl_levels_basis, &sl_pieces_basis, &sl_polynomial_basis, &sl_kernel_basis};
+static const sl_basis_type *const BASIS_TYPES[] = {&sl_hinge_basis,  &sl_levels_basis,
+                                                   &sl_pieces_basis, &sl_polynomial_basis,
+                                                   &sl_kernel_basis, &sl_grid_basis};
 enum { BASIS_TYPE_COUNT = sizeof BASIS_TYPES / sizeof *BASIS_TYPES };
 
 static void push_basis(lua_State *L, const sl_basis *basis, size_t input) {

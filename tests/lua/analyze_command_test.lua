@@ -70,7 +70,9 @@ t.test("the JSON has its documented shape", function()
   t.equal(
     table.concat(keys, " "),
     "format rows dropped skipped outputs name model q2 unexplained dependent notes inputs "
-      .. "first first_lo first_hi total total_lo total_hi shapley status pairs verdict"
+      .. "first first_lo first_hi total total_lo total_hi shapley status direction pairs verdict "
+      .. "mean mean_lo mean_hi sd sd_lo sd_hi quantiles probability value value_hi value_lo "
+      .. "effects input x"
   )
 end)
 

@@ -12,6 +12,7 @@ local parts = require "sobolab.analysis.interpret.parts"
 local pick_freeze = require "sobolab.measures.pick_freeze"
 local question = require "sobolab.analysis.interpret.question"
 local read = require "sobolab.analysis.interpret.reading"
+local questions = require "sobolab.analysis.answers.questions"
 local reader = require "sobolab.data.table.reader"
 local recognise = require "sobolab.data.recognise"
 local results = require "sobolab.result.set"
@@ -61,6 +62,8 @@ analyze.options = {
   noise = check.choice { "auto", "none" },
   seed = check.seed,
 }
+maps.update(analyze.options, questions.options)
+lists.extend(FOR_SURROGATES, questions.NAMES)
 
 ---@param found Analysis
 ---@param earlier Analysis
@@ -107,6 +110,7 @@ local function by_surrogate(part, output, options, history, limit)
     seed = options.seed,
     dependent = options.dependent,
     noise = options.noise,
+    questions = options.questions,
   }
   options.live = nil
   lists.extend(data.limits, { limit })
@@ -130,8 +134,10 @@ local function plan_for(part, options)
   return function(output)
     local y = runs:column(output)
     if swept and not y:levels() then
+      questions.refuse(options, "these rows change one input at a time")
       return sweeps.analyse(swept, runs, output)
     elseif fraction and not (y:levels() or arrays.complete_rows { y } or options.groups) then
+      questions.refuse(options, "these rows are a fractional factorial")
       return fractions.analyse(fraction, runs, output, options.level or 0.95)
     end
     return by_surrogate(
@@ -261,6 +267,7 @@ function analyze.table(runs, options)
   options.groups = options.groups and resolve_groups(reading.runs, options.groups)
   local split = parts.split(reading)
   local count = #split * #roles.y
+  options.questions = questions.of(options, count)
   local stage <close> = count > 1 and job.stage(text.count(count) .. " analyses") or nil
   for _, part in ipairs(split) do
     local analyse = not options.method and plan_for(part, options)

@@ -1,4 +1,5 @@
 -- One output through the stages that follow interpret: fit, infer, measure and judge.
+local add_answers = require "sobolab.analysis.answers"
 local fit = require "sobolab.analysis.fit"
 local infer = require "sobolab.analysis.infer"
 local interpret = require "sobolab.analysis.interpret"
@@ -10,6 +11,7 @@ local stages = {}
 
 ---@class StageOptions: FitOptions
 ---@field level? number
+---@field questions? Questions
 ---@field dependent? boolean|"auto"
 ---@field noise? "auto"|"none"
 
@@ -24,7 +26,9 @@ function stages.run(data, options)
   local ensemble = fit.run(problem, options)
   stage.fraction = problem.dependence and 0.5 or 0.8
   local inference = infer(problem, ensemble)
-  return judge(problem, measure(problem, ensemble, inference)), fit.warm_start(ensemble)
+  local analysis = judge(problem, measure(problem, ensemble, inference))
+  add_answers(problem, inference, analysis, options.questions or {}, ensemble.folds.seed)
+  return analysis, fit.warm_start(ensemble)
 end
 
 ---The surrogate that an analysis would use.

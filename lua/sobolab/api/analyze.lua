@@ -17,11 +17,16 @@ local analyze = require "sobolab.analysis.call"
 ---run's steps, `seed_column` its random seeds and `weights` the rows' weights. `failed` lists the
 ---numbers or status words that mark a failed run. By default these are found from the table, and
 ---"none" stops that. Where two readings fit, an error gives the options for each.
+---
+---The result has the output's `mean`, `sd` and `quantiles`, and each input's `direction`. `above`
+---or `below` adds `event`, with its `probability` and indices. `what_if` fixes inputs at values, or
+---narrows them to ranges. `measures` names any of "delta", "pawn" and "prcc".
 ---@param runs Table|string
 ---@param options? {y?: Columns|Array, x?: Columns, skip?: Columns, inputs?: Inputs|string,
 ---by?: Columns, groups?: table<string, Columns>, model?: string, degree?: integer,
 ---method?: string, level?: number, dependent?: boolean|"auto", seed?: integer,
 ---noise?: "auto"|"none", run?: Columns, time?: Columns, seed_column?: Columns, weights?: Columns,
+---above?: number, below?: number, what_if?: table, measures?: string|string[],
 ---failed?: number|string|(number|string)[]}
 ---@return Analysis|Results
 ---@usage analyze(fn.ishigami():sample(100))

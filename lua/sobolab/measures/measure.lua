@@ -8,9 +8,10 @@ local measure = {}
 ---@field title string
 ---@field family string heads a result that it ranks
 ---@field share? boolean a share of the variance, and not in the output's units
+---@field bounded? boolean no share, but likewise at most 1 in size
 ---@field standard? boolean files list it even where a method does not give it
 ---@field rank? integer the highest among a result's major measures orders its inputs
----@field minor? boolean|"if independent" it gives way to the others where room is short
+---@field minor? boolean|"if independent"|"beside shares" it gives way where room is short
 ---@field style? {color?: string, shaded?: boolean} of its bars
 
 ---@class Estimate one value for each input, and the ends of its interval if it has one
@@ -21,6 +22,7 @@ local measure = {}
 ---@class Measure: Estimate, MeasureKind
 
 local SOBOL, MORRIS, SLOPES = "Sobol' indices", "Morris measures", "Derivative measures"
+local OTHER = "Sensitivity measures"
 
 ---In the order of their columns.
 ---@type MeasureKind[]
@@ -57,6 +59,30 @@ measure.kinds = {
     rank = 3,
     minor = "if independent",
     style = { color = "green" },
+  },
+  {
+    key = "delta",
+    label = "delta",
+    title = "Borgonovo's delta",
+    family = OTHER,
+    bounded = true,
+    minor = "beside shares",
+  },
+  {
+    key = "pawn",
+    label = "PAWN",
+    title = "PAWN",
+    family = OTHER,
+    bounded = true,
+    minor = "beside shares",
+  },
+  {
+    key = "prcc",
+    label = "PRCC",
+    title = "partial rank correlation",
+    family = OTHER,
+    bounded = true,
+    minor = "beside shares",
   },
   { key = "bound", label = "bound on total", title = "bound on the total index", family = SLOPES },
   { key = "swing", label = "swing", title = "swing", family = "One-at-a-time effects", rank = 4 },

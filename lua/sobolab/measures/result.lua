@@ -75,6 +75,8 @@ function result.new(fields, estimates)
       end
       if kind.minor == "if independent" then
         own.minor = not fields.dependent
+      elseif kind.minor == "beside shares" then
+        own.minor = fields.first ~= nil
       end
       table.insert(fields.measures, own)
       measure.write(fields, kind.key, own)

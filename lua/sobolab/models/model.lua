@@ -159,10 +159,20 @@ function model.columns(given, rows, label)
 end
 
 ---The model's output for each row, without noise. Columns are matched to inputs by name.
+---With `sd = true`, the surrogate of an analysis also gives the sd of each prediction's error.
 ---@param rows Table|table<string|integer, Array|number[]>
+---@param options? {sd?: boolean}
 ---@return Array
+---@return Array? sd
 ---@usage fn.ishigami():predict{x1 = {0, 1}, x2 = {1, 1}, x3 = {2, 2}}
-function Model:predict(rows)
+function Model:predict(rows, options)
+  if options ~= nil then
+    return extensions.find("Surrogate", "predict_with")(
+      model.check(self, "predict: self"),
+      rows,
+      options
+    )
+  end
   local columns = model.columns(model.check(self, "predict: self").inputs, rows, "predict")
   return (self.rows and model.evaluate or model.evaluate_finite)(self, columns)
 end

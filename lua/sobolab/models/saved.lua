@@ -3,6 +3,7 @@ local failure = require "sobolab.base.failure"
 local files = require "sobolab.base.files"
 local json = require "sobolab.base.json"
 local model = require "sobolab.models.model"
+require "sobolab.models.saved.uncertainty"
 local text = require "sobolab.base.text"
 local values = require "sobolab.models.saved.values"
 

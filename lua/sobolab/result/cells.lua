@@ -10,7 +10,7 @@ local cells = {}
 function cells.number(kind, value)
   if value ~= value then
     return "-"
-  elseif kind.share then
+  elseif kind.share or kind.bounded then
     return (("%.3f"):format(value):gsub("^%-(0%.000)$", "%1"))
   end
   return text.number(value, 4)

@@ -2,6 +2,7 @@
 local fields_of = require "sobolab.result.fields"
 local json = require "sobolab.base.json"
 local lists = require "sobolab.base.lists"
+local measure = require "sobolab.measures.measure"
 
 local FORMAT = 1
 local OUTPUT = { "name", "model", "q2", "unexplained", "dependent", "notes", "inputs", "pairs" }
@@ -12,11 +13,12 @@ local OUTPUT = { "name", "model", "q2", "unexplained", "dependent", "notes", "in
 local function inputs_of(entry, names)
   local fields = fields_of(entry.failure and {} or { entry }, true)
   lists.extend(fields, { entry.status and "status" })
+  lists.extend(fields, { entry.direction and "direction" })
   local keys = lists.concat({ "name" }, fields)
   return lists.map(names, function(name, position)
     local input = { name = name }
     for _, field in ipairs(fields) do
-      input[field] = entry[field] and entry[field][position]
+      input[field] = entry[field] and entry[field][position] or nil
     end
     return json.object(keys, input)
   end)
@@ -26,6 +28,40 @@ end
 ---@return table
 local function pair_of(pair)
   return json.object({ "names", "second" }, { names = pair.names, second = pair.second })
+end
+
+local MOMENTS = lists.concat(measure.field_names "mean", measure.field_names "sd", { "quantiles" })
+local EVENT = lists.concat({ "above", "below" }, measure.field_names "probability", { "notes" })
+
+---@param from table
+---@param keys string[]
+---@param more? table
+---@return table object with those of its fields, or of `more`
+local function pick(from, keys, more)
+  local fields = more or {}
+  for _, key in ipairs(keys) do
+    if fields[key] == nil then
+      fields[key] = from[key]
+    end
+  end
+  return json.object(keys, fields)
+end
+
+---@param event Indices
+---@return table
+local function event_of(event)
+  local keys = lists.concat({ "name" }, measure.field_names "first", measure.field_names "total")
+  local inputs = lists.map(inputs_of(event, event.names), function(input)
+    return pick(input, keys)
+  end)
+  return pick(event, lists.concat(EVENT, { "inputs" }), { inputs = inputs })
+end
+
+---@param found WhatIf
+---@return table
+local function what_if_of(found)
+  local keys = lists.concat({ "changes" }, MOMENTS, { found.event and "event" })
+  return pick(found, keys, { event = found.event and pick(found.event, EVENT) })
 end
 
 ---@param all Results
@@ -48,8 +84,14 @@ local function output_of(all, entry)
   if all.steps then
     lists.extend(keys, { "step", "variance" })
   end
+  if entry.quantiles then
+    lists.extend(keys, lists.concat(MOMENTS, { "effects" }))
+  end
+  lists.extend(keys, lists.concat({ entry.event and "event" }, { entry.what_if and "what_if" }))
   local notes = entry.notes or { "Not analysed: " .. entry.failure .. "." }
-  return json.object(keys, {
+  return pick(entry, keys, {
+    event = entry.event and event_of(entry.event),
+    what_if = entry.what_if and what_if_of(entry.what_if),
     name = entry.output,
     model = entry.model,
     q2 = entry.q2,

@@ -37,11 +37,32 @@ function readers.indices(plain, shared)
     fields[key] = named.new(fields.names, list)
   end
   local found = result.new(fields)
-  check.table(found.measures[1], "the first measure")
+  check.table(found.measures[1] or found.probability and {}, "the first measure")
   for _, own in ipairs(found.measures) do
     check.list(check.that(math.type, "a number"))(own.value, own.key)
   end
   return found
 end
 
-return { write = saved.write, load = saved.load }
+local ANALYSES = { __name = "list of analyses" }
+
+writers["list of analyses"] = function(list, shared, depth)
+  return { ["$"] = "analyses", list = writers.table(list, shared, depth) }
+end
+
+function readers.analyses(plain, shared)
+  local list = check.list(function(entry)
+    return readers.indices(check.table(entry, "an analysis"), shared)
+  end)(plain.list, "the analyses")
+  result.check(list[1], "the first analysis")
+  return list
+end
+
+---One analysis is saved as itself, and several as a list.
+---@param all Indices[]
+---@param path string
+local function write_all(all, path)
+  saved.write(#all == 1 and all[1] or setmetatable(table.move(all, 1, #all, 1, {}), ANALYSES), path)
+end
+
+return { write = saved.write, write_all = write_all, load = saved.load }

@@ -1,4 +1,5 @@
 -- Results as text for people.
+local answers = require "sobolab.result.answers"
 local cells = require "sobolab.result.cells"
 local grid = require "sobolab.result.grid"
 local lists = require "sobolab.base.lists"
@@ -8,6 +9,7 @@ local text = require "sobolab.base.text"
 local writer = {}
 
 local MOST_IN_FULL, WIDEST = 4, 110
+local MOST_OF_EVENT = 8 -- inputs
 
 ---Shares have a solid bar for the first of them, within a shaded one for the second. Any other
 ---result has a solid bar for its leading measure.
@@ -90,21 +92,44 @@ local function heading(found)
   )
 end
 
+---@param lines string[] gain the event and the what-if, if they were asked for
+---@param found table a result
+---@param width integer
+local function add_asked(lines, found, width)
+  local event, what_if = answers.asked(found)
+  if event then
+    local has_indices = found.event.total ~= nil
+    table.insert(lines, "")
+    text.add_wrapped(lines, "", event .. (has_indices and " What decides it:" or ""), width)
+    lists.extend(lines, has_indices and table_lines(found.event, width, MOST_OF_EVENT) or {})
+  end
+  if what_if then
+    table.insert(lines, "")
+    text.add_wrapped(lines, "", what_if, width)
+  end
+end
+
 ---@param found Indices
 ---@return string
 function writer.of_result(found)
   local columns, height = text.terminal_width(1)
   local width, lines = math.min(columns or 80, WIDEST), {}
+  if found.probability then
+    add_asked(lines, { output = found.output, event = found }, width)
+    return table.concat(lines, "\n", 2)
+  end
   local ranked =
-    table_lines(found, width, height and math.max(height - (found.verdict and 14 or 6), 10))
+    table_lines(found, width, height and math.max(height - (found.verdict and 16 or 6), 10))
   text.add_wrapped(lines, "", heading(found), width)
   lists.extend(lines, found.verdict and lists.concat({ "" }, ranked, { "" }) or ranked)
   for _, sentence in ipairs(found.verdict or {}) do
     text.add_wrapped(lines, "- ", sentence, width)
   end
+  text.add_wrapped(lines, "- ", table.concat(answers.outline(found), " "), width)
   for _, note in ipairs(found.notes) do
     text.add_wrapped(lines, found.verdict and "Note: " or "", note, width)
   end
+  add_asked(lines, found, width)
   return table.concat(lines, "\n")
 end
 
@@ -146,6 +171,9 @@ function writer.of_set(all)
   end
   if not in_full then
     grid.add_notes(lines, all, width)
+    for _, entry in ipairs(all) do
+      text.add_wrapped(lines, "- ", answers.in_brief(entry) or "", width)
+    end
   end
   for _, entry in ipairs(all.entries) do
     if entry.failure then

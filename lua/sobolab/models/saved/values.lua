@@ -178,7 +178,10 @@ end
 ---@param all_inputs any
 ---@return Model|Indices
 function values.import(content, all_inputs)
-  check.choice { "model", "indices" }(check.table(content, "the content")["$"], "the content")
+  check.choice { "model", "indices", "analyses" }(
+    check.table(content, "the content")["$"],
+    "the content"
+  )
   return read(content, check.list(stored_inputs.import)(all_inputs, "inputs"))
 end
 

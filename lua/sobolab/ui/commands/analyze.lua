@@ -1,5 +1,6 @@
 -- sobolab analyze TABLE
 local analyze = require "sobolab.analysis.analyze"
+local answers = require "sobolab.result.answers"
 local arguments = require "sobolab.base.arguments"
 local check = require "sobolab.base.check"
 local declaring = require "sobolab.data.table.declaring"
@@ -28,6 +29,13 @@ local yes_or_no = check.choice { "yes", "no" }
 
 local function group(value, label)
   return value:find("^[^=]+=.") and value or check.reject(value, label, "NAME=COLS")
+end
+
+---@param value string
+---@param label string
+---@return string
+local function setting(value, label)
+  return value:find("^.+=.") and value or check.reject(value, label, "NAME=VALUE or NAME=LOW:HIGH")
 end
 
 local function page(value, label)
@@ -84,6 +92,17 @@ command.options = {
     value = "WORD",
     check = analyze.options.noise,
   },
+  { "--above", "how likely is an output above this?", value = "T", number = analyze.options.above },
+  { "--below", "or below this; with both, between", value = "T", number = analyze.options.below },
+  {
+    "--what-if",
+    "fix an input, or narrow it to LOW:HIGH",
+    value = "NAME=V",
+    many = true,
+    check = setting,
+  },
+  { "--measures", "any of delta, pawn, prcc", value = "NAMES", check = analyze.options.measures },
+  { "--save", "save the fit, for sobolab predict", value = "FILE" },
   { "--live", "watch the fits on a full screen first" },
   { "--plot", "save a figure: .svg, .png or .pdf", value = "FILE", check = picture },
   { "--report", "save a page with the results", value = "FILE.html", check = page },
@@ -101,9 +120,18 @@ command.options = {
 
 -- From the words of the shell to the options of data.read and analyze.
 local function translate(options)
-  local answers = { yes = true, no = false }
-  options.header, options.dependent = answers[options.header], answers[options.dependent]
+  local truth = { yes = true, no = false }
+  options.header, options.dependent = truth[options.header], truth[options.dependent]
   options.inputs = options.inputs and reader.options.inputs(options.inputs, "--inputs")
+  local settings_given = options.what_if
+  options.what_if = settings_given and {}
+  for _, entry in ipairs(settings_given or {}) do
+    local name, value = entry:match("^(.+)=(.*)$")
+    if options.what_if[name] then
+      failure.usage("--what-if names %s twice", name)
+    end
+    options.what_if[name] = value
+  end
   options.groups = options.group and {}
   for _, entry in ipairs(options.group or {}) do
     local name, members = entry:match("^([^=]+)=(.*)$")
@@ -117,7 +145,8 @@ local function command_line(options, path)
     local given = options[option[1]:match("%a.*"):gsub("-", "_")]
     for _, value in ipairs(option.many and given or { given }) do
       words[#words + 1] = option[1]
-      words[#words + 1] = option.value and tostring(value)
+      words[#words + 1] = option.value
+        and (type(value) == "table" and table.concat(value, ",") or tostring(value))
     end
   end
   return words
@@ -131,7 +160,8 @@ local function watch(data, options)
   local choice = { fit.model_name(options), degree = options.degree }
   local wanted = { models = { choice }, level = options.level, seed = options.seed }
   local plan = require("sobolab.ui.dashboard.settings").of_table(data, wanted)
-  plan.analysis = { dependent = options.dependent, noise = options.noise }
+  plan.analysis =
+    { dependent = options.dependent, noise = options.noise, questions = options.questions }
   local shown = require("sobolab.ui.dashboard").run(plan)
   return shown and shown.rows == data.rows and shown or nil
 end
@@ -148,6 +178,7 @@ local function print_results(all)
       for _, note in ipairs(entry.notes or { entry.failure }) do
         notes[#notes + 1] = (#all.entries > 1 and entry.title .. ": " or "") .. note
       end
+      lists.extend(notes, { answers.in_brief(entry) })
     end
     for _, note in ipairs(notes) do
       io.stderr:write("Note: ", text.safe(note), "\n")
@@ -180,6 +211,9 @@ function command.run(options, operands)
     all, asked = analyze.table(runs, maps.update(options, answer))
   end
   print_results(all)
+  if options.save then
+    require("sobolab.result.saving").write_all(all, options.save)
+  end
   if options.plot then
     all:plot():save(options.plot)
   end

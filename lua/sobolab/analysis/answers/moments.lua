@@ -1,0 +1,85 @@
+-- The output's mean, sd and quantiles over a population.
+local arrays = require "sobolab.bind.array"
+local lists = require "sobolab.base.lists"
+local measure = require "sobolab.measures.measure"
+local simulation = require "sobolab.analysis.answers.simulation"
+
+---@class Quantile
+---@field probability number
+---@field value number
+---@field value_lo number
+---@field value_hi number
+
+---@class Moments each comes with the ends of its interval, as `mean_lo` and `mean_hi`
+---@field mean number
+---@field sd number
+---@field quantiles Quantile[]
+---@field [string] any
+
+local PROBABILITIES = { 0.05, 0.25, 0.5, 0.75, 0.95 }
+local WORK = { seconds = 0.03, least = 256, most = 2048 }
+
+---@param values Array
+---@return number[] statistics the mean, the variance, and then the quantiles
+local function statistics(values)
+  local found, sorted = { values:mean(), values:variance() }, values:sorted()
+  for _, probability in ipairs(PROBABILITIES) do
+    table.insert(found, sorted[math.ceil(probability * #sorted)])
+  end
+  return found
+end
+
+---@param drawn Array[] each statistic, which gains the error of distributions taken from rows
+---@param found Simulation
+---@param runs Population
+local function add_sampling_errors(drawn, found, runs)
+  local own, sorted, centre = found.own, found.own:sorted(), statistics(found.own)
+  local quantities = { own, (own - centre[1]) ^ 2 }
+  for position = 3, #centre do
+    quantities[position] = own:le(centre[position])
+  end
+  local errors, normal = runs:sampling_errors(found.points, quantities), found.chance:normals(1)[1]
+  drawn[1] = drawn[1] + errors[1] * normal
+  drawn[2] = drawn[2] * (errors[2] / (centre[2] + 1e-300) * normal):exp()
+  for position = 3, #centre do
+    local moved = (PROBABILITIES[position - 2] + errors[position] * normal) * #sorted
+    drawn[position] = drawn[position]
+      + (sorted:take(moved:ceil():max(1):min(#sorted)) - centre[position])
+  end
+end
+
+---@param f Model
+---@param found Quantity a value of the output
+---@return Quantity
+local function bounded(f, found)
+  if not f.uncertainty then
+    return found
+  end
+  local held = f.uncertainty:bounded {
+    value = arrays.new { found.value },
+    low = arrays.new { found.low },
+    high = arrays.new { found.high },
+  }
+  return { value = held.value[1], low = held.low[1], high = held.high[1] }
+end
+
+---@param f Model
+---@param runs Population
+---@param asking Asking
+---@return Moments
+return function(f, runs, asking)
+  local found = simulation.run(f, function(count, start)
+    return runs:draw(count, start)
+  end, asking, WORK)
+  local drawn = found:on_draws(statistics)
+  if runs:sample_size() < math.huge then
+    add_sampling_errors(drawn, found, runs)
+  end
+  local moments = measure.write({}, "mean", bounded(f, found:quantity(drawn[1])))
+  measure.write(moments, "sd", found:quantity(drawn[2]:max(0):sqrt(), 0))
+  moments.quantiles = lists.map(PROBABILITIES, function(probability, position)
+    local quantile = bounded(f, found:quantity(drawn[position + 2]))
+    return measure.write({ probability = probability }, "value", quantile)
+  end)
+  return moments
+end

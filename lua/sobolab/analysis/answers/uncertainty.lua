@@ -1,0 +1,87 @@
+-- Gathers what the stages found of a surrogate's error.
+local dists = require "sobolab.bind.dist"
+local domain = require "sobolab.models.domain"
+local draws = require "sobolab.models.draws"
+local lists = require "sobolab.base.lists"
+local scatter = require "sobolab.models.scatter"
+local spaced = require "sobolab.models.spaced"
+local uncertainty = require "sobolab.models.uncertainty"
+
+local MOST_ROWS = 32768
+
+---@param problem Problem
+---@return integer[][] sets of inputs that depend on each other, by position among all the inputs
+local function dependent_sets(problem)
+  local varying, position_of = problem.rows.data.inputs, lists.positions(problem.data.inputs.names)
+  local sets, of_input = {}, varying.groups.of_input or {}
+  for _, groups in ipairs(problem.dependence and problem.dependence.sets or {}) do
+    local set = {}
+    for input, name in ipairs(varying.names) do
+      if lists.find(groups, of_input[input] or input) then
+        table.insert(set, position_of[name])
+      end
+    end
+    if #set > 1 then
+      table.insert(sets, set)
+    end
+  end
+  return sets
+end
+
+---@param y Array
+---@return OutputValues
+local function values_of(y)
+  local low, high = y:min(), y:max()
+  return {
+    low = low,
+    high = high,
+    sd = y:sd(),
+    is_binary = (y:eq(low) + y:eq(high)):sum() == #y,
+    is_whole = y:eq(y:floor()):sum() == #y,
+  }
+end
+
+---@param problem Problem
+---@return number[]
+local function sample_sizes(problem)
+  return lists.map(problem.data.inputs.dists, function(own)
+    if not own.sample_size or dists.is_stratified(own) then
+      return math.huge
+    end
+    return own.from_rows and math.min(problem.rows.cluster_count, own.sample_size)
+      or own.sample_size
+  end)
+end
+
+---@param problem Problem
+---@param inference Inference
+---@param held_out Array each row's prediction
+---@return Uncertainty
+return function(problem, inference, held_out)
+  local data, joint, numeric_sets = problem.data, {}, {}
+  local some = spaced(data.rows, MOST_ROWS)
+  for position, set in ipairs(dependent_sets(problem)) do
+    numeric_sets[position] = lists.filter(set, function(input)
+      return not data.x[input]:levels()
+    end)
+    for _, input in ipairs(data.inputs.correlation and {} or set) do
+      joint[input] = data.x[input]:take(some)
+    end
+  end
+  local predicted = held_out:take(some)
+  local tested = ~predicted:missing()
+  local residuals = data.y:take(some) - predicted
+  return uncertainty.new {
+    draws = draws.new(data.inputs, inference.draws.list),
+    varying = inference.draws.inputs.names,
+    spread = (inference.unresolved + inference.noise):sqrt(),
+    widening = inference.widening,
+    level = problem.level,
+    scatter = scatter.of_residuals(predicted:filter(tested), residuals:filter(tested)),
+    values = values_of(data.y),
+    domain = domain.of_rows(data.x, numeric_sets),
+    clusters = problem.rows.cluster_count,
+    sample_sizes = sample_sizes(problem),
+    joint = joint,
+  }
+end

@@ -1,0 +1,88 @@
+-- Where a fit had rows: each input's range and, for dependent inputs, the range of what each
+-- leaves over after a line in the others. Beyond that a fit has only its habits to go by.
+local arrays = require "sobolab.bind.array"
+local lists = require "sobolab.base.lists"
+local orthogonalise = require "sobolab.data.orthogonalise"
+
+local domain = {}
+
+---@class Extent the range of a weighted sum of inputs over the rows
+---@field inputs integer[] their positions
+---@field coefficients number[]
+---@field low number
+---@field high number
+---@field margin number how far beyond it a further row of the same kind might well lie
+
+---@alias Domain Extent[] first one for each input, in order
+
+local GAPS, WIDEST_MARGIN = 8, 0.15 -- mean gaps between rows; a share of the range
+local ROUNDING = 1e-6
+
+---@param extent {inputs: integer[], coefficients: number[]}
+---@param x Array[]
+---@return Array sum
+---@return number size of its largest term
+local function combine(extent, x)
+  local sum, size = 0 * x[extent.inputs[1]], 0
+  for place, input in ipairs(extent.inputs) do
+    local term = extent.coefficients[place] * x[input]
+    sum, size = sum + term, math.max(size, term:max() - term:min())
+  end
+  return sum, size
+end
+
+---@param x Array[]
+---@return Array[] numbers with categories as their codes
+local function as_numbers(x)
+  return lists.map(x, function(column)
+    local levels = column:levels()
+    return levels and arrays.recode(column, arrays.steps(#levels, 0, 1):list()) or column
+  end)
+end
+
+---@param x Array[] the rows
+---@param sets integer[][] of numeric inputs that depend on each other
+---@return Domain
+function domain.of_rows(x, sets)
+  local numbers, extents = as_numbers(x), {}
+  for input = 1, #x do
+    extents[input] = { inputs = { input }, coefficients = { 1 } }
+  end
+  for _, set in ipairs(sets) do
+    local residuals = orthogonalise(lists.map(set, function(input)
+      return numbers[input]
+    end))
+    for last = 2, #set do
+      local coefficients = residuals[last].coefficients
+      table.insert(extents, { inputs = lists.copy(set, last), coefficients = coefficients })
+    end
+  end
+  for _, extent in ipairs(extents) do
+    local sum, size = combine(extent, numbers)
+    extent.low, extent.high = sum:min(), sum:max()
+    local share = #extent.inputs > 1 and WIDEST_MARGIN or math.min(GAPS / #sum, WIDEST_MARGIN)
+    extent.margin = share * (extent.high - extent.low) + ROUNDING * size
+  end
+  return extents
+end
+
+---How far each row lies outside, in ranges: 0 within the margins, and at most 1 for each extent.
+---@param extents Domain
+---@param x Array[]
+---@return Array distance
+---@return integer[] inputs those that take some row outside
+function domain.distance(extents, x)
+  local numbers, distance, blamed = as_numbers(x), arrays.steps(#x[1], 0, 0), {}
+  for _, extent in ipairs(extents) do
+    local sum = combine(extent, numbers)
+    local beyond = ((extent.low - sum):max(sum - extent.high) - extent.margin):max(0)
+    if beyond:max() > 0 then
+      distance = distance + (beyond / (extent.high - extent.low + 1e-300)):min(1)
+      local last = extent.inputs[#extent.inputs]
+      lists.extend(blamed, lists.find(blamed, last) and {} or { last })
+    end
+  end
+  return distance, blamed
+end
+
+return domain
