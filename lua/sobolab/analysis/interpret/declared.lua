@@ -28,13 +28,14 @@ local function check_cover(name, law, own, found, n, count)
   if on_a_grid then -- each level stands for a cell around it
     missed = missed and found.outside > 1.05 / own.atom_count
   end
+  local within = law.levels and n or math.max(n * (own:cdf(law.high) - own:cdf(law.low)), 1)
+  local expected = surprise + math.log(n)
+  local widest_gap = math.max(math.min(expected / within, 0.5), expected / n)
   if missed and not law.levels then
     refuse(name, law, own, ("leave out %.0f%% of that"):format(100 * found.outside))
   elseif law.levels and math.max(found.outside, found.gap) > surprise / n then
     failure.raise("%s is declared as %s, but some of those are in no row", name, tostring(law))
-  elseif
-    not on_a_grid and found.gap > math.max((surprise + math.log(n)) / n, 3 / own.atom_count, 0.05)
-  then
+  elseif not on_a_grid and found.gap > math.max(widest_gap, 3 / own.atom_count, 0.05) then
     refuse(name, law, own, ("skip a stretch that holds %.0f%% of that"):format(100 * found.gap))
   end
 end
