@@ -1,5 +1,6 @@
 -- The questions that follow the shares of variance: what the output is like, which way each input
 -- moves it, how likely an event is, and what would happen if. docs/questions.md gives the methods.
+local calibration = require "sobolab.analysis.answers.calibration"
 local counted = require "sobolab.analysis.answers.counted"
 local effects = require "sobolab.analysis.answers.effects"
 local event = require "sobolab.analysis.answers.event"
@@ -14,6 +15,12 @@ local population = require "sobolab.analysis.answers.population"
 local result = require "sobolab.measures.result"
 local uncertainty_of = require "sobolab.analysis.answers.uncertainty"
 local what_if = require "sobolab.analysis.answers.what_if"
+
+---@param problem Problem
+---@return boolean whether its rows follow the inputs' distributions
+local function is_sample(problem)
+  return not (problem.weights or problem.data.marks.chosen)
+end
 
 ---@param analysis Analysis
 ---@param runs Population
@@ -47,7 +54,7 @@ local function event_of(problem, analysis, questions, asking)
   local f, estimates = analysis.surrogate, nil
   local runs = population.of(f)
   local found, rare = event.probability(f, runs, questions, asking)
-  if not counted(problem, found) then
+  if not (is_sample(problem) and counted(problem, found)) then
     if runs:has_dependence() then
       table.insert(found.notes, "The inputs are dependent, so the event has no indices.")
     else
@@ -64,8 +71,7 @@ end
 ---@param wanted string[]
 ---@param asking Asking
 local function add_measures(problem, analysis, wanted, asking)
-  local f, is_sample = analysis.surrogate, not (problem.weights or problem.data.marks.chosen)
-  local rows = is_sample and problem.data or nil
+  local f, rows = analysis.surrogate, is_sample(problem) and problem.data or nil
   local estimates, notes = measures.of(f, population.of(f), wanted, asking, rows)
   for key, estimate in pairs(estimates) do
     measure.write(analysis, key, estimate)
@@ -99,5 +105,7 @@ return function(problem, inference, analysis, questions, start)
   end
   if questions.is_one_of_many then
     f.uncertainty = nil
+  elseif is_sample(problem) and not f.uncertainty.values.is_binary then
+    f.uncertainty.calibration = calibration(f, runs, problem.data.y - analysis.held_out, start)
   end
 end

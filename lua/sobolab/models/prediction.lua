@@ -25,8 +25,9 @@ local BLOCK = 16384 -- rows
 ---@param known Uncertainty
 ---@param x Array[]
 ---@param value Array
----@return Array variance of the draws about the prediction
-local function doubt(known, x, value)
+---@return Array doubt the variance of the draws about the prediction
+---@return Array spread the sd of a run about them
+local function errors(known, x, value)
   local blocks = {}
   for first = 1, #value, BLOCK do
     ---@param column Array
@@ -38,9 +39,19 @@ local function doubt(known, x, value)
     local squares = lists.map(known.draws:evaluate(lists.map(x, cut)), function(drawn)
       return (drawn - own) ^ 2
     end)
-    table.insert(blocks, sum_of(squares) * (known.widening ^ 2 / #squares))
+    table.insert(blocks, sum_of(squares) / #squares)
   end
-  return blocks[1]:concat(table.unpack(blocks, 2))
+  local spread = known.values.is_binary and 0 or math.sqrt((known.spread ^ 2):mean())
+  return known.calibration ^ 2 * blocks[1]:concat(table.unpack(blocks, 2)),
+    known.calibration * spread * scatter.scale(known.scatter, value)
+end
+
+---@param f Model with its uncertainty
+---@param x Array[] among the rows
+---@return Array sd of each prediction's error
+function prediction.sd(f, x)
+  local doubt, spread = errors(f.uncertainty:thinned(prediction.DRAWS), x, model.evaluate(f, x))
+  return (doubt + spread ^ 2):sqrt()
 end
 
 ---Outside the rows the fit goes flat, so the interval there gains the output's own sd for each
@@ -52,12 +63,9 @@ end
 local function of_complete_rows(f, x, level)
   local known, value = f.uncertainty:thinned(prediction.DRAWS), model.evaluate(f, x)
   local distance, blamed = domain.distance(known.domain, x)
-  local unsure = doubt(known, x, value) + (known.values.sd * distance) ^ 2
-  local spread = scatter.scale(known.scatter, value) * math.sqrt((known.spread ^ 2):mean())
-  if known.values.is_binary then
-    spread = 0 * spread
-  end
-  local z, t = quantiles.normal(level), quantiles.student(level, prediction.DRAWS // 2)
+  local doubt, spread = errors(known, x, value)
+  local unsure = doubt + (known.values.sd * distance) ^ 2
+  local z, t = quantiles.normal(level), quantiles.student(level, known.freedom)
   local tails = scatter.shape(known.scatter, arrays.new { -z, z })
   local low = value - (t * t * unsure + (tails[1] * spread) ^ 2):sqrt()
   local high = value + (t * t * unsure + (tails[2] * spread) ^ 2):sqrt()

@@ -13,8 +13,8 @@ local scatter = {}
 ---@field shape number[] the standardised residual at each of SCORES
 
 local ROWS_A_BIN, MOST_BINS = 30, 12
-local POOLED_ROWS = 1 -- each bin has so many more rows of the average size
-local NORMAL_ROWS = 100 -- the shape is half normal with so many rows
+local ODD_SHAPE = 6 -- chance seldom takes Jarque and Bera's statistic above this
+local UNEVEN = 2 -- nor the bins' variance about their mean above so many times its expectation
 local SCORES = arrays.steps(13, -3, 0.5)
 local NORMAL = distribution.continuous("normal", {}, 0, 1)
 
@@ -39,12 +39,15 @@ local function shape_of(standardised)
   local reach = -NORMAL:quantile(math.min(3 / count, 0.3)) -- rows are too few beyond this score
   local seen = SCORES:max(-reach):min(reach)
   local own = sorted:take((NORMAL:cdf(seen) * count):ceil()) + (SCORES - seen)
-  local shape = SCORES + count / (count + NORMAL_ROWS) * (own - SCORES)
+  local skew, excess = (standardised ^ 3):mean(), (standardised ^ 4):mean() - 3
+  local trust = math.max(1 - ODD_SHAPE / (count / 6 * (skew ^ 2 + excess ^ 2 / 4) + 1e-300), 0)
+  local shape = SCORES + trust * (own - SCORES)
   local even = NORMAL:quantile(arrays.steps(1000, 0.0005, 0.001)) --[[@as Array]]
   local drawn = interpolate(SCORES:list(), shape:list(), even)
   return ((shape - drawn:mean()) / drawn:sd()):list()
 end
 
+---The scatter is taken for even and normal, as far as chance could explain the rest.
 ---@param predicted Array held out
 ---@param residuals Array
 ---@return Scatter
@@ -54,7 +57,9 @@ function scatter.of_residuals(predicted, residuals)
   local squares = residuals ^ 2 + 1e-300
   local means, sizes = units.means(squares:take(order) / squares:mean(), bins)
   local knots = units.means(predicted:take(order), bins):list()
-  local scales = ((means * sizes + POOLED_ROWS) / (sizes + POOLED_ROWS)):sqrt()
+  local logs = (means + 1e-12):log()
+  local unevenness = (sizes / 2 * (logs - logs:mean()) ^ 2):sum() / math.max(#logs - 1, 1)
+  local scales = (logs * math.max(1 - UNEVEN / (unevenness + 1e-300), 0) / 2):exp()
   local at_rows = interpolate(knots, scales:list(), predicted)
   local standardised = residuals / at_rows
   return {

@@ -17,7 +17,8 @@ local uncertainty = {}
 ---@field draws Draws of the mean response, as functions of the surrogate's inputs
 ---@field varying string[] the inputs that were not constant
 ---@field spread Array for each draw, the sd of a run about it
----@field widening number what calibrates the draws' spread about their middle
+---@field freedom number the draws' spread is itself an estimate, with this many degrees of freedom
+---@field calibration number scales the errors of single predictions
 ---@field level number of the intervals
 ---@field scatter Scatter
 ---@field values OutputValues

@@ -17,9 +17,9 @@ local function wilson(share, rows, level)
   return { value = share, low = math.max(middle - half, 0), high = math.min(middle + half, 1) }
 end
 
----Where the rows are a sample of the inputs and plainly contradict the fit, as when many of them
+---Where the rows plainly contradict the fit, as when many of them
 ---lie at the threshold itself, their own count is the answer.
----@param problem Problem
+---@param problem Problem whose rows are a sample of the inputs
 ---@param found Probability may change
 ---@return boolean whether it did
 return function(problem, found)
@@ -29,9 +29,7 @@ return function(problem, found)
   local low = at_threshold and found.probability or found.probability_lo
   local high = at_threshold and found.probability or found.probability_hi
   local is_chance = math.abs(hits:mean() - found.probability) * rows < 4
-  if problem.weights or problem.data.marks.chosen or is_chance then
-    return false
-  elseif low <= allowed.high and high >= allowed.low then
+  if is_chance or low <= allowed.high and high >= allowed.low then
     return false
   end
   measure.write(found, "probability", wilson(hits:mean(), rows, problem.level))

@@ -92,7 +92,7 @@ return function(f, runs, wanted, asking)
   local known, effects, directions = f.uncertainty:thinned(DRAWS), {}, {}
   local count = outputs.affordable(f, SECONDS / (#wanted * #PROBABILITIES + 1), 64, 512)
   local x = runs:draw(count, asking.seed).x
-  local reach = known.widening * quantiles.student(asking.level, DRAWS // 2)
+  local reach = quantiles.student(asking.level, known.freedom)
   for _, input in ipairs(wanted) do
     local law = f.inputs.dists[input]
     local grid = grid_of(law)

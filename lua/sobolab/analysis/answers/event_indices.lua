@@ -108,14 +108,14 @@ return function(f, runs, rare, asking)
   local many = pair_up(f, runs, rare, nil, seed.derive(asking.seed, 11))
   local few = pair_up(f, runs, rare, known, seed.derive(asking.seed, 12))
   local points = 1 / (1 / worth + 1 / #many.weights[1] + 1 / runs:sample_size())
-  local reach = quantiles.student(asking.level, DRAWS // 2)
+  local reach = quantiles.student(asking.level, known.freedom)
   ---@param own Array
   ---@param drawn Array
   ---@param offset number
   ---@return number[] estimate and its interval
   local function index(own, drawn, offset)
     local others, share = drawn:slice(2), clamp(own[1], 1 / points, 1 - 1 / points)
-    local variance = known.widening ^ 2 * ((others - drawn[1]) ^ 2):mean()
+    local variance = ((others - drawn[1]) ^ 2):mean()
     local half = reach * math.sqrt(variance + share * (1 - share) / points)
     return ((own[1] - offset + arrays.new { 0, -half, half }) / (1 - p)):max(0):min(1):list()
   end

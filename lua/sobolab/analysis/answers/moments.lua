@@ -1,5 +1,6 @@
 -- The output's mean, sd and quantiles over a population.
 local arrays = require "sobolab.bind.array"
+local domain = require "sobolab.models.domain"
 local lists = require "sobolab.base.lists"
 local measure = require "sobolab.measures.measure"
 local simulation = require "sobolab.analysis.answers.simulation"
@@ -17,6 +18,7 @@ local simulation = require "sobolab.analysis.answers.simulation"
 ---@field [string] any
 
 local PROBABILITIES = { 0.05, 0.25, 0.5, 0.75, 0.95 }
+local TAIL_DOUBT = 0.2 -- the variance beyond the rows may be larger by this share
 local WORK = { seconds = 0.03, least = 256, most = 2048 }
 
 ---@param values Array
@@ -77,6 +79,11 @@ return function(f, runs, asking)
   end
   local moments = measure.write({}, "mean", bounded(f, found:quantity(drawn[1])))
   measure.write(moments, "sd", found:quantity(drawn[2]:max(0):sqrt(), 0))
+  if f.uncertainty then
+    local beyond = domain.distance(f.uncertainty.domain, found.points.x):gt(0)
+    local tails = (beyond * (found.own - moments.mean) ^ 2):mean()
+    moments.sd_hi = math.sqrt(moments.sd_hi ^ 2 + TAIL_DOUBT * tails)
+  end
   moments.quantiles = lists.map(PROBABILITIES, function(probability, position)
     local quantile = bounded(f, found:quantity(drawn[position + 2]))
     return measure.write({ probability = probability }, "value", quantile)

@@ -89,7 +89,7 @@ return function(f, runs, kind, asking)
   local own = of_inputs(f, runs, kind, size, nil, asking.seed)
   local few = known and outputs.affordable(known.draws, SECONDS / slices, 128, 256)
   local drawn = few and of_inputs(f, runs, kind, few, known, asking.seed)
-  local reach = quantiles.student(asking.level, DRAWS // 2)
+  local reach = quantiles.student(asking.level, known and known.freedom or size)
   return measure.collect(#f.inputs, function(input)
     local value = own[input][1]
     local variance = math.min(POINTS_ERROR ^ 2 / size, value ^ 2)

@@ -22,7 +22,7 @@ local simulation = {}
 ---@field drawn Array[] each draw's outputs at those
 ---@field chance Chance
 ---@field level number
----@field widening number
+---@field freedom number
 local Simulation = {}
 Simulation.__index = Simulation
 
@@ -55,7 +55,7 @@ function simulation.run(f, draw, asking, work)
     drawn = known and select(2, outputs.at(f, few, known)) or {},
     chance = new_chance(known and #known.spread or DRAWS_OF_ERROR, asking.seed),
     level = asking.level,
-    widening = known and known.widening or 1,
+    freedom = known and known.freedom or DRAWS_OF_ERROR,
   }, Simulation)
 end
 
@@ -96,7 +96,7 @@ end
 ---@param most? number
 ---@return Quantity
 function Simulation:quantity(values, least, most)
-  local ends = arrays.new { interval(values, self.level, self.widening) }
+  local ends = arrays.new { interval(values, self.level, self.freedom) }
   ends = ends:max(least or -math.huge):min(most or math.huge)
   return { value = ends[1], low = ends[2], high = ends[3] }
 end

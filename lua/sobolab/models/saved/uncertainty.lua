@@ -70,7 +70,7 @@ end
 ---@param count integer of the inputs
 local function check_fields(fields, count)
   check.probability(fields.level, "the level")
-  for _, key in ipairs { "widening", "clusters" } do
+  for _, key in ipairs { "freedom", "calibration", "clusters" } do
     check.positive(fields[key], key)
   end
   for _, key in ipairs { "low", "high", "sd" } do
