@@ -17,6 +17,7 @@ local domain = {}
 
 local GAPS, WIDEST_MARGIN = 8, 0.15 -- mean gaps between rows; a share of the range
 local ROUNDING = 1e-6
+local FURTHEST = 100
 
 ---@param extent {inputs: integer[], coefficients: number[]}
 ---@param x Array[]
@@ -66,7 +67,7 @@ function domain.of_rows(x, sets)
   return extents
 end
 
----How far each row lies outside, in ranges: 0 within the margins, and at most 1 for each extent.
+---How far each row lies outside, in ranges: 0 within the margins, and at most FURTHEST an extent.
 ---@param extents Domain
 ---@param x Array[]
 ---@return Array distance
@@ -77,7 +78,7 @@ function domain.distance(extents, x)
     local sum = combine(extent, numbers)
     local beyond = ((extent.low - sum):max(sum - extent.high) - extent.margin):max(0)
     if beyond:max() > 0 then
-      distance = distance + (beyond / (extent.high - extent.low + 1e-300)):min(1)
+      distance = distance + (beyond / (extent.high - extent.low + 1e-300)):min(FURTHEST)
       local last = extent.inputs[#extent.inputs]
       lists.extend(blamed, lists.find(blamed, last) and {} or { last })
     end

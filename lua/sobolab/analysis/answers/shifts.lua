@@ -15,7 +15,7 @@ local units = require "sobolab.bind.units"
 
 local SLICES = { delta = 24, pawn = 10 }
 local LEVELS = 128 -- of the output, at which D is taken
-local WIGGLE = 3 -- sds of the points' error in D; a smaller turn is their doing
+local WIGGLE = 5 -- sds of the points' error in D; a smaller turn is their doing
 local DRAWS, SECONDS = 16, 0.5
 local POINTS_ERROR = 0.25 -- over the root of the points in a slice
 
