@@ -1,7 +1,7 @@
 """The functions of the accuracy benchmark, written apart from Sobolab so that their truth is too.
 
-Each takes one array an active input. `role` is "paper" for the paper's three, "tuning" for those
-on which the defaults were chosen, and "held" for those that were only ever scored.
+Each takes one array an active input. `role` is its family in the report: "paper" for the paper's
+three, "tuning" for those on which the single surrogates' defaults were chosen, and "held".
 """
 from dataclasses import dataclass
 from typing import Callable

@@ -2,7 +2,7 @@ local check = require "sobolab.base.check"
 local stages = require "sobolab.analysis.stages"
 local training = require "sobolab.data.training"
 
----Races the surrogates on held-out rows, and returns the winner or a blend of the best. It is the
+---Compares the surrogates on held-out rows, and returns the best or a blend of them. It is the
 ---surrogate behind `analyze`. The model's `q2` is the share of variance predicted on held-out rows,
 ---and its `race` lists what each surrogate missed.
 ---@param data Table
