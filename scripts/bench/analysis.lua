@@ -19,12 +19,12 @@ end
 
 local rows = { { "function", "rows", "inputs", "seconds", "of CPU", "target", "10,000 rows" } }
 for _, case in ipairs {
-  { "kinked", kinked(10), 100, 0.5 },
-  { "wing weight", fn.wing_weight(), 100, 0.5 },
-  { "kinked", kinked(15), 300, 1.5 },
-  { "g", fn.g(), 300, 1.5 },
+  { name = "kinked", f = kinked(10), rows = 100, target = 0.5 },
+  { name = "wing weight", f = fn.wing_weight(), rows = 100, target = 0.5 },
+  { name = "kinked", f = kinked(15), rows = 300, target = 1.5 },
+  { name = "g", f = fn.g(), rows = 300, target = 1.5 },
 } do
-  local name, f, count, target = table.unpack(case)
+  local name, f, count, target = case.name, case.f, case.rows, case.target
   local runs, fresh = f:sample(count, { seed = 1 }), f.inputs:sample(10000, { seed = 2 })
   local started, calls = os.clock(), 0
   local seconds = bench.time(function()

@@ -64,16 +64,11 @@ static int push_batches(lua_State *L, const sl_job *job) {
   sl_set_columns(L, "total", found->group_count, found->total);
   sl_set_columns(L, "shapley", found->group_count, found->shapley);
   sl_set_columns(L, "set_total", found->set_count, found->set_total);
-  lua_newtable(L);
-  for (size_t set = 0; set < found->set_count; set++) {
-    lua_pushboolean(L, found->local[set]);
-    lua_rawseti(L, -2, (lua_Integer)set + 1);
-  }
-  return 2;
+  return 1;
 }
 
 /* joint(draws, columns, units, groups, sets, {near, low, high, batches, least_blocks, seconds,
-   seed}): a job that gives the variances, and for each set whether its donors were neighbours. */
+   seed}): a job that gives the variances. */
 static int joint(lua_State *L) {
   lua_settop(L, 6);
   const sl_draws *draws = sl_check_object(L, 1, SL_DRAWS);

@@ -270,13 +270,13 @@ statistical("no input matters by chance when residuals go together in clusters",
       return centres:take(clusters) + 0.02 * normals(rows, 10 * seed + k)
     end)
     x[1] = numbered(1):sample(rows, { seed = seed + 50 }).x1
-    local y = 6 * x[1] + normals(15, seed + 100):take(clusters) + 0.2 * normals(rows, seed + 200)
+    local y = 12 * x[1] + normals(15, seed + 100):take(clusters) + 0.2 * normals(rows, seed + 200)
     local _, at = stages(table_of(x, y), { dependent = false }, function(problem)
       problem.rows.clusters, problem.rows.cluster_count = clusters, 15
     end)
     local lows = array(at(0.95).total.low)
-    t.between(lows[1], 0.05, 0.8)
-    t.between(lows:slice(2):max(), 0, 0.005)
+    t.between(lows[1], 0.3, 0.95)
+    t.between(lows:slice(2):max(), 0, 0.002)
   end
 end)
 
@@ -309,7 +309,7 @@ t.test("shares keep their order, and Shapley effects never sum above 1", functio
   for seed = 1, t.sanitized and 2 or 8 do
     local x = numbered(5):sample(25, { seed = seed }).columns
     x[2] = seed % 2 == 0 and x[1] + x[2] / 5 or x[2]
-    local y = (9 * x[1] * x[3]):sin() + x[2] * x[4]
+    local y = (9 * x[1] * x[3]):sin() * (7 * x[5]):cos() + x[2] * x[4]
     local a = analyze(table_of(x, y), { seed = seed, noise = "none" })
     t.between(array(a.shapley):sum(), 0, 1)
     for input = 1, a.dependent and 0 or 5 do
@@ -317,6 +317,20 @@ t.test("shares keep their order, and Shapley effects never sum above 1", functio
       t.between(a.total[input], a.total_lo[input], math.min(a.total_hi[input], 1))
     end
   end
+end)
+
+t.test("Shapley effects that are each likely, but not together, are brought down to 1", function()
+  local d = fn.formula("x1 * x2 * x3 * x4"):sample(60, { seed = 1 })
+  local problem = interpret.problem(training.check(d, "test"), {})
+  local ensemble = fit_stage.run(problem, { seed = 1 })
+  local inference = infer(problem, ensemble)
+  local drawn = drawn_shares(problem, ensemble, inference)
+  for input = 1, 4 do
+    drawn.total[input] = drawn.total[input] + 0.3
+  end
+  local found = estimates(problem, ensemble, inference, drawn)
+  t.near(found.shapley.value, { 0.25, 0.25, 0.25, 0.25 }, 1e-3)
+  t.between(array(found.shapley.value):sum(), 0, 1)
 end)
 
 t.test("the draws do not depend on the number of threads", function()

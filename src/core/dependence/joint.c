@@ -227,7 +227,6 @@ static sl_status learn_set(joint_job *self, size_t set, sl_error *error) {
                                     &self->job, pool, &tied->sample, error);
   if (status == SL_OK && self->group_counts[set] > 1)
     status = sl_tied_set_learn(tied, request->local, &self->job, pool, error);
-  self->found.local[set] = tied->candidates > 0;
   return status;
 }
 
@@ -293,7 +292,7 @@ sl_job *sl_joint_start(const sl_draws *draws, const sl_joint_request *request, s
   self->sets = SL_ALLOC(pool, sl_tied_set, sets);
   self->member_of = SL_ALLOC(pool, size_t, request->x.width);
   self->group_counts = SL_ALLOC(pool, size_t, sets);
-  self->found = (sl_joint_result){0, groups, sets, .local = SL_ALLOC(pool, bool, sets)};
+  self->found = (sl_joint_result){.group_count = groups, .set_count = sets};
   return sl_object_checked(self, error);
 }
 

@@ -26,7 +26,6 @@ typedef struct {
   sl_column *rows, *variance;
   sl_column **first, **total, **shapley; /* for each group */
   sl_column **set_total;                 /* for each set */
-  bool *local;                           /* for each set: were its donors neighbours? */
 } sl_joint_result;
 
 /* What `request` points to must outlast the job. */

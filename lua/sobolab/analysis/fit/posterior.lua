@@ -120,7 +120,7 @@ local function some_rows(folds, count)
   return units.deal(arrays.steps(folds.data.rows, 1, 1), 1, count, folds.seed):which()
 end
 
----For a larger table of few clusters, whose rows mostly repeat each other: a posterior of some rows.
+---A larger table of few clusters mostly repeats itself, so some of its rows give a posterior.
 ---@param problem Problem
 ---@param folds Folds gains the candidate's fit
 ---@return Candidate?

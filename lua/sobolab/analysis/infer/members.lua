@@ -31,7 +31,7 @@ function members.of_posterior(found, chance, most_states)
   return { list = list, spare = arrays.new(noise), structure = 0 }
 end
 
----The jackknife's variance of a fit, averaged over some points. Unlike the residuals, it has no noise.
+---The jackknife's variance of a fit, over some points. Unlike the residuals, it has no noise.
 ---@param folds Folds
 ---@param fits Model[]
 ---@param points Array[]

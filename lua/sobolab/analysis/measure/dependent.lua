@@ -10,8 +10,6 @@ local sampled = require "sobolab.analysis.measure.sampled"
 -- The seconds are of work on one thread, as forecast.
 local FOR_DRAWS = { batches = 4, least_blocks = 2, seconds = 0.5 }
 local FOR_FITS = { batches = 32, least_blocks = 4, seconds = 2 }
-local SHARED_DONORS = 1.15 -- batches share donors, so their spread is a little too small
-local NEIGHBOURS_ERROR = 0.05
 
 ---@param functions Draws
 ---@param problem Problem
@@ -19,7 +17,6 @@ local NEIGHBOURS_ERROR = 0.05
 ---@param start integer the seed
 ---@return Parts variances batch after batch, and not yet shares
 ---@return number[] weights of the batches
----@return boolean[] near for each set, whether its donors were neighbours
 local function sample(functions, problem, work, start)
   local rows, dependence = problem.rows, assert(problem.dependence)
   local data, set_of_group = rows.data, {}
@@ -48,10 +45,10 @@ local function sample(functions, problem, work, start)
     seconds = work.seconds,
     seed = start,
   })
-  local found, near = job.run(handle, { label = "conditional sampling" })
+  local found = job.run(handle, { label = "conditional sampling" })
   local width = #functions.list
   local sizes = found.rows:take(arrays.steps(#found.rows // width, 1, width))
-  return found, (sizes / sizes:sum()):list(), near
+  return found, (sizes / sizes:sum()):list()
 end
 
 ---@param variances Parts
@@ -76,24 +73,6 @@ local function pooled(count, batches, weights)
   return sampled.combine(batches, arrays.steps(count, 1, 1), for_each)
 end
 
----Neighbours lie further off with every input that must match, and err either way.
----@param parts Parts gains that error
----@param problem Problem
----@param near boolean[]
----@param chance Chance
-local function add_neighbours_error(parts, problem, near, chance)
-  local normal = chance:normals(1)[1]
-  for set, groups in ipairs(problem.dependence.sets) do
-    if near[set] then
-      local sd = NEIGHBOURS_ERROR * problem.rows.cluster_count ^ (-2 / (#groups - 1)) / #groups
-      for _, group in ipairs(groups) do
-        parts.total[group] = parts.total[group] + sd * normal
-        parts.shapley[group] = parts.shapley[group] + sd * normal
-      end
-    end
-  end
-end
-
 ---@param problem Problem
 ---@param ensemble Ensemble
 ---@param inference Inference
@@ -105,13 +84,11 @@ return function(problem, ensemble, inference, chance)
   local few, shares = sample(all, problem, FOR_DRAWS, start)
   local rough = pooled(#all.list, few, shares)
   local fits = draws.new(all.inputs, lists.map(inference.fits, draws.of_model))
-  local batches, weights, near = sample(fits, problem, FOR_FITS, start)
+  local batches, weights = sample(fits, problem, FOR_FITS, start)
   -- The rows are a sample, so each draw weighs their batches anew.
   local drawn = lists.map(chance:contrasts(#weights), function(contrast, batch)
-    return weights[batch] * (1 + SHARED_DONORS * #weights * contrast)
+    return weights[batch] * (1 + #weights * contrast)
   end)
   local precise = as_shares(sampled.combine(batches, inference.fit_of, drawn))
-  local parts = sampled.corrected(as_shares(rough), precise, inference.fit_of)
-  add_neighbours_error(parts, problem, near, chance)
-  return parts, precise
+  return sampled.corrected(as_shares(rough), precise, inference.fit_of), precise
 end
