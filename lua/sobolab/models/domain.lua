@@ -70,13 +70,15 @@ end
 ---How far each row lies outside, in ranges: 0 within the margins, and at most FURTHEST an extent.
 ---@param extents Domain
 ---@param x Array[]
+---@param is_strict? boolean there are no margins
 ---@return Array distance
 ---@return integer[] inputs those that take some row outside
-function domain.distance(extents, x)
+function domain.distance(extents, x, is_strict)
   local numbers, distance, blamed = as_numbers(x), arrays.steps(#x[1], 0, 0), {}
   for _, extent in ipairs(extents) do
     local sum = combine(extent, numbers)
-    local beyond = ((extent.low - sum):max(sum - extent.high) - extent.margin):max(0)
+    local margin = is_strict and #extent.inputs == 1 and 0 or extent.margin
+    local beyond = ((extent.low - sum):max(sum - extent.high) - margin):max(0)
     if beyond:max() > 0 then
       distance = distance + (beyond / (extent.high - extent.low + 1e-300)):min(FURTHEST)
       local last = extent.inputs[#extent.inputs]

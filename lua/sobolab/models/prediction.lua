@@ -20,6 +20,7 @@ local prediction = {}
 ---@field beyond string[] the inputs that take some row there
 
 prediction.DRAWS = 48
+local SLOPE = 2 -- what the output may change beyond the rows: its sds, for each range of an input
 local BLOCK = 16384 -- rows
 
 ---@param known Uncertainty
@@ -54,8 +55,8 @@ function prediction.sd(f, x)
   return (doubt + spread ^ 2):sqrt()
 end
 
----Outside the rows the fit goes flat, so the interval there gains the output's own sd for each
----range of distance. For yes or no, the prediction and its interval are of the probability.
+---Outside the rows the fit goes flat, at once if an input has its column's own distribution. For
+---yes or no, the prediction and its interval are of the probability.
 ---@param f Model
 ---@param x Array[] with no missing value
 ---@param level number
@@ -64,7 +65,11 @@ local function of_complete_rows(f, x, level)
   local known, value = f.uncertainty:thinned(prediction.DRAWS), model.evaluate(f, x)
   local distance, blamed = domain.distance(known.domain, x)
   local doubt, spread = errors(known, x, value)
-  local unsure = doubt + (known.values.sd * distance) ^ 2
+  local ends_at_rows = lists.any(f.inputs.dists, function(law)
+    return law.sample_size ~= nil
+  end)
+  local flat = ends_at_rows and domain.distance(known.domain, x, true) or distance
+  local unsure = doubt + (SLOPE * known.values.sd * flat) ^ 2
   local z, t = quantiles.normal(level), quantiles.student(level, known.freedom)
   local tails = scatter.shape(known.scatter, arrays.new { -z, z })
   local low = value - (t * t * unsure + (tails[1] * spread) ^ 2):sqrt()

@@ -17,6 +17,9 @@ local uncertainty = {}
 ---@field draws Draws of the mean response, as functions of the surrogate's inputs
 ---@field varying string[] the inputs that were not constant
 ---@field spread Array for each draw, the sd of a run about it
+---@field gains Array for each draw, the factor on its excess beyond `bulk`
+---@field bulk number[] the range of the predictions at all rows but the few most extreme
+---@field missed number the mean square of the held-out residuals
 ---@field freedom number the draws' spread is itself an estimate, with this many degrees of freedom
 ---@field calibration number scales the errors of single predictions
 ---@field level number of the intervals
@@ -52,7 +55,7 @@ function Uncertainty:thinned(count)
     end
   end
   local fewer = maps.copy(self)
-  fewer.spread = self.spread:take(kept)
+  fewer.spread, fewer.gains = self.spread:take(kept), self.gains:take(kept)
   fewer.draws = draws.new(
     self.draws.inputs,
     lists.map(kept, function(draw)

@@ -3,6 +3,7 @@ local arrays = require "sobolab.bind.array"
 local domain = require "sobolab.models.domain"
 local lists = require "sobolab.base.lists"
 local measure = require "sobolab.measures.measure"
+local quantiles = require "sobolab.bind.quantiles"
 local simulation = require "sobolab.analysis.answers.simulation"
 
 ---@class Quantile
@@ -77,10 +78,16 @@ return function(f, runs, asking)
   if runs:sample_size() < math.huge then
     add_sampling_errors(drawn, found, runs)
   end
-  local moments = measure.write({}, "mean", bounded(f, found:quantity(drawn[1])))
+  local mean, known = found:quantity(drawn[1]), f.uncertainty
+  if known then -- what the fit misses has a mean too, which the rows only sample
+    local least = quantiles.normal(asking.level) * math.sqrt(known.missed / known.clusters)
+    mean.low, mean.high =
+      math.min(mean.low, mean.value - least), math.max(mean.high, mean.value + least)
+  end
+  local moments = measure.write({}, "mean", bounded(f, mean))
   measure.write(moments, "sd", found:quantity(drawn[2]:max(0):sqrt(), 0))
-  if f.uncertainty then
-    local beyond = domain.distance(f.uncertainty.domain, found.points.x):gt(0)
+  if known then
+    local beyond = domain.distance(known.domain, found.points.x):gt(0)
     local tails = (beyond * (found.own - moments.mean) ^ 2):mean()
     moments.sd_hi = math.sqrt(moments.sd_hi ^ 2 + TAIL_DOUBT * tails)
   end

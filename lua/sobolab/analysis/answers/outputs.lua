@@ -54,7 +54,8 @@ function outputs.at(f, points, drawn)
   local run = scattering(f.uncertainty, mean, scores)
   return run(mean, f.uncertainty.spread:median()),
     drawn and lists.map(drawn.draws:evaluate(points.x), function(response, draw)
-      return run(response, drawn.spread[draw])
+      local excess = response - response:max(drawn.bulk[1]):min(drawn.bulk[2])
+      return run(response + (drawn.gains[draw] - 1) * excess, drawn.spread[draw])
     end) or {}
 end
 

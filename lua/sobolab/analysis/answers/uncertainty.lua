@@ -1,13 +1,18 @@
 -- Gathers what the stages found of a surrogate's error.
+local arrays = require "sobolab.bind.array"
 local dists = require "sobolab.bind.dist"
 local domain = require "sobolab.models.domain"
 local draws = require "sobolab.models.draws"
 local lists = require "sobolab.base.lists"
+local model = require "sobolab.models.model"
+local new_chance = require "sobolab.analysis.infer.chance"
 local scatter = require "sobolab.models.scatter"
 local spaced = require "sobolab.models.spaced"
 local uncertainty = require "sobolab.models.uncertainty"
 
 local MOST_ROWS = 32768
+local EXTREME_ROWS = 10 -- at each end
+local PEAK_DOUBT, MOST_PEAK_DOUBT = 2, 0.6 -- the sd of a gain's log, over the root of 1 - Q2
 
 ---@param problem Problem
 ---@return integer[][] sets of inputs that depend on each other, by position among all the inputs
@@ -53,6 +58,19 @@ local function sample_sizes(problem)
   end)
 end
 
+---A fit flattens the peaks that few rows show, and its folds' fits all do so alike. So draws that
+---are made from those have their peaks scaled at random, the more the worse the fit.
+---@param list Draw[]
+---@param unexplained number
+---@return Array
+local function gains_of(list, unexplained)
+  local is_of_folds = arrays.new(lists.map(list, function(draw)
+    return draw.terms[1] and model.is(draw.terms[1].source) and 1 or 0
+  end))
+  local sd = math.min(PEAK_DOUBT * math.sqrt(unexplained), MOST_PEAK_DOUBT)
+  return (sd * is_of_folds * new_chance(#list, #list):normals(1)[1]):exp()
+end
+
 ---@param problem Problem
 ---@param inference Inference
 ---@param held_out Array each row's prediction
@@ -71,10 +89,14 @@ return function(problem, inference, held_out)
   local predicted = held_out:take(some)
   local tested = ~predicted:missing()
   local residuals = data.y:take(some) - predicted
+  local missed, extreme = (residuals ^ 2):mean(), math.min(EXTREME_ROWS / #some, 0.25)
   return uncertainty.new {
     draws = draws.new(data.inputs, inference.draws.list),
     varying = inference.draws.inputs.names,
     spread = (inference.unresolved + inference.noise):sqrt(),
+    gains = gains_of(inference.draws.list, data.marks.chosen and 0 or missed / data.y:variance()),
+    bulk = { predicted:quantile(extreme), predicted:quantile(1 - extreme) },
+    missed = missed,
     freedom = inference.freedom,
     calibration = 1,
     level = problem.level,

@@ -87,8 +87,13 @@ local function check_fields(fields, count)
   end
   check.integer(count, count)(#fields.sample_sizes, "the number of sample sizes")
   check.table(fields.joint, "the joint rows")
-  local spreads = #array.check(fields.spread, "the spread")
-  check.integer(spreads, spreads)(#fields.draws, "the number of draws")
+  check_numbers({ fields.missed, fields.bulk[1], fields.bulk[2] }, "the fit's errors")
+  for _, key in ipairs { "spread", "gains" } do
+    check.integer(#fields.draws, #fields.draws)(
+      #array.check(fields[key], key),
+      "the size of " .. key
+    )
+  end
 end
 
 ---@param plain table
