@@ -58,6 +58,16 @@ t.test("a live array is found on its cluster, whatever squeue is set to show", f
   t.equal(work:numbers("submitted"), { 4 })
 end)
 
+t.test("each array runs the batch that was chosen for an event", function()
+  local work, submit = with_mocks()
+  for _ = 1, 3 do
+    t.contains(submit("", 35, "--above=2.9", "--tasks=2").stderr, "chooses the next")
+    t.equal(work:shell("sh tasks").status, 0)
+  end
+  t.equal(submit("", 35, "--above=2.9").status, 0)
+  t.near(work:table().y:slice(31), { 2.9, 2.9, 2.9, 2.9, 2.9 }, 0.01)
+end)
+
 t.test("a task of 25,000 rows starts, from a short script", function()
   local work, submit = with_mocks("echo $run >>../../started; kill $PPID; sleep 60")
   t.equal(submit("", 25000, "--tasks=1").status, 0)

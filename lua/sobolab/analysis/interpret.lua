@@ -1,4 +1,5 @@
 -- The first stage: what the rows are, and so which problem is to be solved.
+local chosen_rows = require "sobolab.analysis.interpret.chosen_rows"
 local declared = require "sobolab.analysis.interpret.declared"
 local dependence = require "sobolab.analysis.interpret.dependence"
 local lists = require "sobolab.base.lists"
@@ -31,6 +32,10 @@ local LEVEL = 0.95
 ---@return Problem
 function interpret.problem_to_fit(data)
   local rows = rows_of.prepare(data)
+  if data.marks.chosen then
+    chosen_rows.check_declared(data)
+    return { data = data, rows = rows, limits = lists.copy(data.limits), level = LEVEL }
+  end
   local given = rows.data.marks.weights
   return {
     data = data,
@@ -46,7 +51,8 @@ end
 ---@return Problem
 function interpret.problem(data, options)
   local problem = interpret.problem_to_fit(data)
-  if not data.marks.weights then -- weights that make inputs dependent have become repeats
+  -- Weights that make inputs dependent have become repeats, and chosen rows only look dependent.
+  if not (data.marks.weights or data.marks.chosen) then
     problem.dependence =
       dependence.decide(problem.rows, options.dependent, problem.weights ~= nil, data.correlated)
   end

@@ -33,7 +33,7 @@ function population.new(fields)
   return setmetatable(fields, Population)
 end
 
----@param f Model
+---@param f Model|{inputs: Inputs}
 ---@return Population
 function population.of(f)
   local known = f.uncertainty

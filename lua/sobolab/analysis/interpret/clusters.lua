@@ -135,6 +135,8 @@ function clusters.find(data, own)
     local numbers, count = units.number { data.marks.clusters }
     local note = ("Each of the %s was held out whole."):format(text.count(count, "run"))
     return { of_row = numbers, count = count, note = count < data.rows and note or nil }
+  elseif data.marks.chosen then -- they gather and follow each other, but each is a run of its own
+    return { of_row = arrays.steps(data.rows, 1, 1), count = data.rows }
   end
   return of_design(data)
     or of_stars(data)

@@ -2,6 +2,7 @@
 local arrays = require "sobolab.bind.array"
 local blanks = require "sobolab.analysis.interpret.blanks"
 local bookkeeping = require "sobolab.data.table.bookkeeping"
+local chosen_rows = require "sobolab.analysis.interpret.chosen_rows"
 local columns = require "sobolab.data.table.columns"
 local distribution = require "sobolab.data.distribution"
 local failed_runs = require "sobolab.analysis.interpret.failed_runs"
@@ -155,6 +156,8 @@ function parts.training(part, output, options)
     column = (key == "clusters" or key == "seeds") and blanks.number(column) or column
     data.marks[key] = data.kept and column:take(data.kept) or column
   end
+  local chosen = data.declared and chosen_rows.marks(part.runs) or nil
+  data.marks.chosen = chosen and data.kept and chosen:take(data.kept) or chosen
   data.counter = reading.counter
     and { name = reading.counter, is_named = bookkeeping.sounds_like_counter(reading.counter) }
   data.limits = { failed_runs.limit(part.runs, data) }

@@ -1,5 +1,6 @@
 -- One reading of a table: its columns' roles, what a run is, and which runs failed. Where two
 -- readings fit and would give different answers, there is a question instead.
+local chosen_rows = require "sobolab.analysis.interpret.chosen_rows"
 local columns = require "sobolab.data.table.columns"
 local failure = require "sobolab.base.failure"
 local failure_codes = require "sobolab.analysis.interpret.failure_codes"
@@ -174,7 +175,12 @@ end
 ---@return Reading? reading
 ---@return Question? question
 return function(runs, options)
+  local of_chosen
+  runs, of_chosen = chosen_rows.usable(runs)
   local self, set_aside = special_columns(runs, options)
+  set_aside[chosen_rows.COLUMN] = of_chosen and "marks the chosen rows"
+    or set_aside[chosen_rows.COLUMN]
+  lists.extend(self.notes, { of_chosen })
   local by = self.roles.by
   self.runs = self.weights and weights.checked(runs, self.weights) or runs
   local asked = not options.weights

@@ -24,7 +24,7 @@ return function(problem, analysis)
   local counter = data.marks.counter or data.kept or arrays.steps(data.rows, 1, 1)
   local residuals = data.y - analysis.held_out
   local used = arrays.complete_rows { residuals, counter } or arrays.steps(data.rows, 1, 1)
-  if analysis.unexplained < LEAST_SHARE or data.table_rows or #used < 20 then
+  if analysis.unexplained < LEAST_SHARE or data.table_rows or data.marks.chosen or #used < 20 then
     return nil
   end
   used = used:take(

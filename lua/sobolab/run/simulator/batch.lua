@@ -1,6 +1,7 @@
 -- Rows of inputs, the program that runs them, and the ledger of what has finished. Forked keepers
 -- do the runs and record them, so the death of this process loses nothing that has ended.
 local array = require "sobolab.data.array"
+local chosen_rows = require "sobolab.analysis.interpret.chosen_rows"
 local crews = require "sobolab.bind.crew"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
@@ -73,7 +74,8 @@ local function run_one(self, run)
   local ledger, folder = self.ledger, self.ledger:folder_of(run)
   local values = #self.rows.names + #(ledger.names or {})
   ledger.record:reserve(self.jobs * (ENTRY_BYTES + VALUE_BYTES * values))
-  local outcome = self.program:run(run, model.row(self.rows.columns, self:row(run)), folder)
+  local x = ledger.chosen[run] or model.row(self.rows.columns, self:row(run))
+  local outcome = self.program:run(run, x, folder)
   if outcome then
     ledger.versions:append(outcome, outcome.seconds > WORTH_SYNCING)
   end
@@ -157,6 +159,30 @@ function Batch:finish(runs)
   end
 end
 
+---@param self Batch
+---@param runs integer[] that have finished
+---@return Array[] columns their inputs
+---@return Array? marks which of them were chosen; nil if none was
+local function inputs_of(self, runs)
+  local chosen = self.ledger.chosen
+  local marks = lists.map(runs, function(run)
+    return chosen[run] and 1 or 0
+  end)
+  local columns = self.rows:take(lists.map(runs, function(run)
+    return self:row(run)
+  end)).columns
+  if not lists.find(marks, 1) then
+    return columns
+  end
+  return lists.map(self.rows.names, function(name, position)
+    local values = lists.map(runs, function(run, row)
+      return chosen[run] and chosen[run][position] or columns[position][row]
+    end)
+    return array.check(values, name)
+  end),
+    chosen_rows.column(marks)
+end
+
 ---Those of the runs that have finished, with their outputs; a failed run's are missing.
 ---@param runs integer[]
 ---@return Table
@@ -169,7 +195,7 @@ function Batch:table(runs)
   for _, run in ipairs(runs) do
     if ledger.outcomes[run] then
       local y = ledger:outputs(run)
-      rows[#rows + 1] = self:row(run)
+      rows[#rows + 1] = run
       for position, column in ipairs(values) do
         column[#rows] = y and y[position] or 0 / 0
       end
@@ -178,10 +204,11 @@ function Batch:table(runs)
   for position, column in ipairs(values) do
     values[position] = array.check(column, names[position])
   end
+  local x, marks = inputs_of(self, rows)
   return tables.new(
-    lists.concat(self.rows.names, names),
-    lists.concat(self.rows:take(rows).columns, values),
-    { inputs = self.program.inputs, x = self.rows.names, y = names[1] and names }
+    lists.concat(self.rows.names, { marks and chosen_rows.COLUMN }, names),
+    lists.concat(x, { marks }, values),
+    { inputs = self.program.inputs, x = self.program.inputs.names, y = names[1] and names }
   )
 end
 

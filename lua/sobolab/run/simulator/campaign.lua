@@ -1,4 +1,5 @@
 -- What `sobolab run` carries out: a design's runs, to the end or until the intervals are narrow.
+local aiming = require "sobolab.run.simulator.aiming"
 local analyze = require "sobolab.analysis.call"
 local batch = require "sobolab.run.simulator.batch"
 local clamp = require "sobolab.base.clamp"
@@ -17,6 +18,7 @@ local campaign = {}
 ---@field finished integer how many of them have an outcome
 ---@field reused integer how many had one at the start
 ---@field tolerance? number
+---@field aim? Aim the event for which runs are chosen
 ---@field width? number of the widest interval, when the runs were last judged
 ---@field unanalysed? string[] the outputs that had no intervals then
 ---@field seed integer of the analyses
@@ -50,7 +52,8 @@ end
 
 local function check_rows(rows, ledger)
   for run, outcome in pairs(ledger.outcomes) do
-    for position, column in ipairs(run <= #rows and rows.columns or {}) do
+    local is_of_design = run <= #rows and not ledger.chosen[run]
+    for position, column in ipairs(is_of_design and rows.columns or {}) do
       if differ(outcome.x[position], column[run]) then
         failure.raise("%s holds a run %d that is not this design's", ledger.record.name, run)
       end
@@ -62,14 +65,14 @@ end
 ---@param ledger Ledger
 ---@param design Design
 ---@param options {n: integer, jobs?: integer, seed: integer, clean?: boolean, retry?: boolean,
----tolerance?: number, shard?: table, only?: table<integer, true>}
+---tolerance?: number, aim?: Aim, shard?: table, only?: table<integer, true>}
 ---@return Campaign
 function campaign.new(program, ledger, design, options)
   local rows = design.kind == "lhs" and latin_rows(design, ledger, options.n)
     or design:rows(0, options.n)
   check_rows(rows, ledger)
   local self = { ledger = ledger, tolerance = options.tolerance, seed = options.seed }
-  self.block_size, self.all = design.block_size, lists.up_to(options.n)
+  self.block_size, self.all, self.aim = design.block_size, lists.up_to(options.n), options.aim
   self.batch = batch.new {
     program = program,
     ledger = ledger,
@@ -149,6 +152,14 @@ local function judged_sizes(self)
   return sizes
 end
 
+---Makes the first `size` runs, which have finished, the whole campaign.
+---@param size integer
+function Campaign:stop_at(size)
+  self.all = lists.up_to(size)
+  self.runs, self.finished = self.all, size
+  self.reused, self.failures = math.min(self.reused, size), #self.batch:failed(self.all)
+end
+
 local function run_to_tolerance(self)
   local before = 0
   for _, size in ipairs(judged_sizes(self)) do
@@ -158,10 +169,7 @@ local function run_to_tolerance(self)
     end
     self.width, before = widest_interval(self, self:prefix(size)), size
     if self.width <= self.tolerance then
-      self.all = lists.up_to(size)
-      self.runs, self.finished = self.all, size
-      self.reused, self.failures = math.min(self.reused, size), #self.batch:failed(self.all)
-      return
+      return self:stop_at(size)
     end
   end
 end
@@ -183,7 +191,9 @@ function Campaign:run()
       end
     end
   end
-  if self.tolerance then
+  if self.aim then
+    aiming.run(self, self.aim)
+  elseif self.tolerance then
     run_to_tolerance(self)
   else
     self.execute(self.runs)

@@ -1,6 +1,7 @@
 -- The folder of some runs: their record, and the locks that keep two processes off one run. The
 -- record's entries are outcomes; {again = RUN}, which cancels a failure; {size = N}, a size that
--- the design has had; and those of versions.lua and table_file.lua.
+-- the design has had; {chosen = RUN, rows = ...}, rows that take the design's place from that run
+-- on; and those of versions.lua and table_file.lua.
 local bind = require "sobolab.bind.record"
 local digest = require "sobolab.bind.digest"
 local failure = require "sobolab.base.failure"
@@ -20,6 +21,8 @@ local ledger = {}
 ---@field outcomes table<integer, RunOutcome> by run
 ---@field names? string[] the outputs that most runs gave
 ---@field sizes integer[] increasing
+---@field chosen table<integer, (number|string)[]> by run
+---@field chosen_at? number the probability that was estimated when the last were chosen
 ---@field versions Versions
 ---@field tables table<string, true> the digests of those that were written from it
 ---@field options LedgerOptions
@@ -89,7 +92,7 @@ function Ledger:load(program, about, explain)
   local options = { about = about, adopt = true, explain = explain }
   self.record = record.open(layout.record_path(self.folder), "run", options)
   self.outcomes, self.sizes, self.votes, self.tables = {}, {}, {}, {}
-  self.names, self.signature = nil, nil
+  self.names, self.signature, self.chosen, self.chosen_at = nil, nil, {}, nil
   self.versions = versions.new(self.record, program.watched)
   self:refresh(true)
   self.versions:look(self.options.on_node)
@@ -182,6 +185,9 @@ local function note(self, entry)
     self.tables[entry.table] = true
   elseif entry.again then
     self.outcomes[entry.again] = not self:failure(entry.again) and self.outcomes[entry.again] or nil
+  elseif entry.chosen and not self.chosen[entry.chosen] then
+    table.move(entry.rows, 1, #entry.rows, entry.chosen, self.chosen)
+    self.chosen_at = entry.probability
   elseif entry.size then
     self.sizes[#self.sizes + 1] = entry.size > (self.sizes[#self.sizes] or 0) and entry.size or nil
   elseif entry.run and entry.x and (not self.outcomes[entry.run] or self:failure(entry.run)) then

@@ -1,8 +1,11 @@
 -- sobolab run: a user's program, once for each row of a design.
 local admission = require "sobolab.run.simulator.admission"
+local aiming = require "sobolab.run.simulator.aiming"
 local campaigns = require "sobolab.run.simulator.campaign"
 local check = require "sobolab.base.check"
+local chosen_rows = require "sobolab.analysis.interpret.chosen_rows"
 local designs = require "sobolab.data.designs"
+local event = require "sobolab.analysis.answers.event"
 local events = require "sobolab.bind.events"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
@@ -76,6 +79,13 @@ command.options = {
     value = "W",
     number = check.probability,
   },
+  {
+    "--above",
+    "choose runs for the probability of y > T",
+    value = "T",
+    number = check.number(),
+  },
+  { "--below", "or of y < T; --tolerance is then relative", value = "T", number = check.number() },
   { "--retry", "run the failed runs again" },
   {
     "--if-changed",
@@ -135,7 +145,8 @@ local function check_call(options, operands)
   end
   for _, key in ipairs { "tolerance", "live" } do
     for _, other in ipairs({ "shard", "only", "detach" }) do
-      if options[key] and options[other] then
+      local may_resume = other == "detach" and (options.above or options.below)
+      if options[key] and options[other] and not may_resume then
         failure.usage("--%s follows the whole design, so it cannot go with --%s", key, other)
       end
     end
@@ -151,6 +162,33 @@ local function check_call(options, operands)
   then
     failure.usage("-o must name a file for the table, such as runs.csv")
   end
+end
+
+---@param options table
+---@param given Inputs
+---@return Aim?
+local function aim_of(options, given)
+  if not event.is_asked(options) then
+    return nil
+  end
+  local flag = options.above and "--above" or "--below"
+  for _, other in ipairs { "shard", "only", "live" } do
+    if options[other] then
+      failure.usage(
+        "%s chooses each batch from those before, so it cannot go with --%s",
+        flag,
+        other
+      )
+    end
+  end
+  if options.design and options.design ~= "sobol" and options.design ~= "random" then
+    failure.usage("%s starts from a sobol or a random design, not %s", flag, options.design)
+  elseif given.correlation then
+    failure.usage("%s needs independent inputs; run the design, then analyze %s", flag, flag)
+  elseif lists.find(given.names, chosen_rows.COLUMN) then
+    failure.usage("%s adds a column called %s, so no input may be", flag, chosen_rows.COLUMN)
+  end
+  return { above = options.above, below = options.below, jobs = options.jobs }
 end
 
 -- Nothing is written until all of this has passed.
@@ -212,14 +250,41 @@ local function report_tolerance(campaign)
   campaign.say(("The tolerance is not met: %s. A larger -n goes on."):format(width))
 end
 
+---@param campaign Campaign
+---@param aim Aim
+local function report_aim(campaign, aim)
+  if aim.output and #campaign.ledger.names > 1 then
+    campaign.say(("The runs were chosen for the first output, %s."):format(aim.output))
+  end
+  local width = aim.found and aiming.relative_width(aim.found) or math.huge
+  local state = width < math.huge and ("the interval is %.2g times the probability"):format(width)
+    or aim.found and "the fit does not cross the threshold"
+    or aim.problem
+    or "there are too few runs to choose any"
+  if aim.is_met then
+    campaign.say(("That is enough: %s."):format(state))
+  elseif campaign.tolerance and width <= campaign.tolerance then
+    campaign.say(
+      "The interval is narrow enough, but no batch has confirmed it. A larger -n goes on."
+    )
+  elseif campaign.tolerance then
+    campaign.say(("The tolerance is not met: %s. A larger -n goes on."):format(state))
+  end
+end
+
 local function analyse(campaign, runs, options)
-  local x, y = campaign.batch.rows.names, campaign:outputs(runs)
+  local x, y = campaign.batch.program.inputs.names, campaign:outputs(runs)
+  y = campaign.aim and { y[1] } or y
   local abbreviate = require("sobolab.analysis.interpret.question").abbreviate
   local words = { "sobolab", "analyze", options.o, "--inputs", options.inputs }
   words = lists.concat(words, { "-x", abbreviate(runs, x), "-y", abbreviate(runs, y) })
   words = lists.concat(words, options.seed and { "--seed", tostring(options.seed) } or {})
+  for _, key in ipairs { "above", "below" } do
+    lists.extend(words, options[key] and { "--" .. key, text.exact_number(options[key]) } or {})
+  end
   if not options.no_analysis then
     local asked = { inputs = options.inputs, x = x, y = y, seed = campaign.seed }
+    asked.above, asked.below = options.above, options.below
     local done, caught =
       failure.try(require("sobolab.ui.commands.analyze").run, asked, { options.o })
     job.raise_interrupt()
@@ -266,13 +331,17 @@ local function conclude(campaign, options)
   if not (finished and saved) then
     campaign.say("The same command goes on from here.")
     error(finished and runs or caught)
+  elseif #runs < #campaign.all and campaign.aim then
+    campaign.say("Once this batch has finished, the same command chooses the next.")
   elseif #runs < #campaign.all then
     local note = "The design has %s; once all have finished, the same command analyses them."
     campaign.say(note:format(text.count(#campaign.all, "run")))
   elseif not campaign:outputs(runs)[1] then
     failure.raise("no run gave an output; sobolab run --help says how outputs are read")
   else
-    if campaign.tolerance then
+    if campaign.aim then
+      report_aim(campaign, campaign.aim)
+    elseif campaign.tolerance then
       report_tolerance(campaign)
     end
     analyse(campaign, runs, options)
@@ -303,6 +372,7 @@ end
 function command.run(options, operands)
   check_call(options, operands)
   local given, folder = public.data.inputs(options.inputs), options.o .. ".runs"
+  local aim = aim_of(options, given)
   local valid, program, design, count = failure.try(prepare, given, options)
   job.raise_interrupt()
   if not valid then
@@ -324,6 +394,7 @@ function command.run(options, operands)
     clean = options.clean,
     retry = options.retry,
     tolerance = options.tolerance,
+    aim = aim,
     shard = options.shard,
     only = options.only,
   })
