@@ -38,8 +38,37 @@ t.test("the page holds the verdict, the table and figures, and nothing from outs
     ids[id or false], images = true, images + (tag == "svg" and closing == "" and 1 or 0)
   end
   t.equal(open, {})
-  t.between(images, 3, 4)
+  t.between(images, 4, 5)
 end)
+
+t.test(
+  "the page has what was asked, an overview, the inputs, and a command that repeats it",
+  function()
+    local rows = fn.formula("4*x1 + x2", { noise = 0.1 }):sample(60)
+    rows:with({ z = rows.x1 - rows.x2 }):save(t.path("runs.csv"))
+    local words =
+      { "analyze", t.path("runs.csv"), "-y", "y,z", "--model", "chaos", "--above", "0.5" }
+    table.move(
+      { "--what-if", "x2=0:0.5", "--report", t.path("asked.html") },
+      1,
+      4,
+      #words + 1,
+      words
+    )
+    local printed, page = t.sobolab(words).stdout, t.read(t.path("asked.html"))
+    for _, part in ipairs {
+      "<h2>Overview</h2>",
+      "The probability that z &gt; 0.5 is 0.",
+      "If x2 is from 0 to 0.5, then y has mean",
+      "The threshold is red",
+      "<th>x1</th><td>60 values on [",
+    } do
+      t.contains(page, part)
+    end
+    local again = page:match("<pre>sobolab (.- %-%-seed %d+)</pre>"):gsub("&#39;", "'")
+    t.equal(t.shell(t.quote(t.executable) .. " " .. again).stdout, printed)
+  end
+)
 
 t.test("a few outputs are plotted as bars, and a series of them as lines", function()
   local results = {}

@@ -90,7 +90,7 @@ return function(problem, inference, analysis, questions, start)
   f.uncertainty = uncertainty_of(problem, inference, analysis.held_out)
   local runs = population.of(f)
   maps.update(analysis, moments(f, runs, asking))
-  analysis.sd = math.sqrt(analysis.variance)
+  analysis.seed, analysis.sd = start, math.sqrt(analysis.variance)
   analysis.sd_lo = math.min(analysis.sd_lo, analysis.sd)
   analysis.sd_hi = math.max(analysis.sd_hi, analysis.sd)
   add_effects(analysis, runs, asking)
@@ -106,6 +106,6 @@ return function(problem, inference, analysis, questions, start)
   if questions.is_one_of_many then
     f.uncertainty = nil
   elseif is_sample(problem) and not f.uncertainty.values.is_binary then
-    f.uncertainty.calibration = calibration(f, runs, problem.data.y - analysis.held_out, start)
+    f.uncertainty.calibration = calibration(f, runs, problem.data, analysis.held_out, start)
   end
 end

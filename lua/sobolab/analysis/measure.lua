@@ -14,6 +14,7 @@ local result = require "sobolab.measures.result"
 ---@field q2 number the share of variance predicted on held-out rows
 ---@field unexplained number the share left to noise and to what the surrogate misses
 ---@field noise number the share that is noise, with `noise_lo` and `noise_hi`
+---@field stochastic boolean repeated runs show noise
 ---@field held_out Array each row's prediction by a fit that did not see it
 ---@field race {name: string, error: number}[] the share of variance that each surrogate missed
 ---@field dependent boolean whether the indices are under the inputs' joint distribution
@@ -21,6 +22,8 @@ local result = require "sobolab.measures.result"
 ---inputs that depend on each other, each with the total index of the whole set
 ---@field verdict string[] the result in plain words
 ---@field status table<integer|string, string> each input's: "matters", "negligible" or "unknown"
+
+local LEAST_NOISE = 0.01
 
 ---Constant inputs come back, with index 0.
 ---@param problem Problem
@@ -42,10 +45,11 @@ end
 ---@param ensemble Ensemble
 ---@param inference Inference
 ---@return Analysis analysis still without its verdict
+---@return DrawnShares
 return function(problem, ensemble, inference)
   local data, rows, dependence = problem.data, problem.rows, problem.dependence
-  local shares =
-    estimates_of(problem, ensemble, inference, drawn_shares(problem, ensemble, inference))
+  local drawn = drawn_shares(problem, ensemble, inference)
+  local shares = estimates_of(problem, ensemble, inference, drawn)
   local unexplained = ensemble.held_out.unexplained
   if ensemble.is_named and not dependence and unexplained > 0.02 then
     table.insert(
@@ -58,7 +62,7 @@ return function(problem, ensemble, inference)
   if dependence and not (dependence.assumed or data.inputs.correlation) then
     fitted.fitted_to_dependent = true
   end
-  return result.new({
+  local analysis = result.new({
     names = data.inputs.groups.names,
     title = data.name,
     method = fitted.title,
@@ -71,17 +75,18 @@ return function(problem, ensemble, inference)
     held_out = rows.of_original and held_out:take(rows.of_original) or held_out,
     race = fit.errors(ensemble),
     pairs = shares.pairs,
-    mean = data.y:mean(),
     variance = shares.variance,
     q2 = ensemble.held_out.q2,
     unexplained = unexplained,
     noise = shares.noise.value,
     noise_lo = shares.noise.low,
     noise_hi = shares.noise.high,
+    stochastic = rows.noise ~= nil and shares.noise.value >= LEAST_NOISE,
     informative = ensemble.held_out.informative,
     forecast = shares.forecast,
     dependent = dependence and dependence.dependent or false,
     tied = shares.tied,
     notes = rows.notes,
   }, of_all_inputs(problem, shares)) --[[@as Analysis]]
+  return analysis, drawn
 end

@@ -1,11 +1,13 @@
 -- One output through the stages that follow interpret: fit, infer, measure and judge.
 local add_answers = require "sobolab.analysis.answers"
+local failure = require "sobolab.base.failure"
 local fit = require "sobolab.analysis.fit"
 local infer = require "sobolab.analysis.infer"
 local interpret = require "sobolab.analysis.interpret"
 local job = require "sobolab.base.job"
 local judge = require "sobolab.analysis.judge"
 local measure = require "sobolab.analysis.measure"
+local noise = require "sobolab.analysis.answers.noise"
 
 local stages = {}
 
@@ -14,6 +16,29 @@ local stages = {}
 ---@field questions? Questions
 ---@field dependent? boolean|"auto"
 ---@field noise? "auto"|"none"
+---@field is_of_noise? boolean the output is the sd of another's repeats
+
+---The sd of each point's repeats is analysed as an output of its own.
+---@param problem Problem
+---@param options StageOptions
+---@return Indices? shares of its mean response, with each input's `status` and `direction`
+local function drivers_of_noise(problem, options)
+  local sizes = noise.sizes(problem)
+  if not sizes then
+    return nil
+  end
+  local own = { level = options.level, seed = options.seed, dependent = options.dependent }
+  own.is_of_noise, own.questions = true, { is_one_of_many = true }
+  local finished, found = pcall(stages.run, sizes, own)
+  if not finished and failure.is_ordinary(found) then
+    return nil
+  elseif not finished then
+    error(found, 0)
+  end
+  local drivers = found.mean_response
+  drivers.title, drivers.status, drivers.direction = sizes.name, found.status, found.direction
+  return drivers
+end
 
 ---@param data Training
 ---@param options? StageOptions
@@ -26,8 +51,15 @@ function stages.run(data, options)
   local ensemble = fit.run(problem, options)
   stage.fraction = problem.dependence and 0.5 or 0.8
   local inference = infer(problem, ensemble)
-  local analysis = judge(problem, measure(problem, ensemble, inference))
-  add_answers(problem, inference, analysis, options.questions or {}, ensemble.folds.seed)
+  local analysis, drawn = measure(problem, ensemble, inference)
+  local questions = options.questions or {}
+  add_answers(problem, inference, judge(problem, analysis), questions, ensemble.folds.seed)
+  if analysis.stochastic or options.is_of_noise then
+    analysis.mean_response = noise.mean_response(analysis, inference, drawn)
+  end
+  if analysis.stochastic and not questions.is_one_of_many then
+    analysis.noise_drivers = drivers_of_noise(problem, options)
+  end
   return analysis, fit.warm_start(ensemble)
 end
 

@@ -22,6 +22,7 @@ local designs = { names = { "sobol", "lhs", "random", "saltelli", "morris" } }
 ---@field seed integer
 ---@field second? boolean whether a Saltelli design has the second-order runs
 ---@field levels? integer of a Morris design
+---@field replicates? integer how many times `run` does each row
 ---@field block_size integer runs come in blocks of this many
 local Design = { __name = "design" }
 Design.__index = Design

@@ -1,5 +1,6 @@
 -- The output's distribution, the inputs' directions, an event and a what-if, in plain words.
 local lists = require "sobolab.base.lists"
+local result = require "sobolab.measures.result"
 local text = require "sobolab.base.text"
 
 local answers = {}
@@ -123,6 +124,42 @@ local function directions(found)
     end
   end
   return phrases[1] and ("It %s."):format(table.concat(phrases, "; it "))
+end
+
+---@param shares Indices
+---@param is_shown fun(position: integer): boolean
+---@return string "x1 (61%) and x2 (30%)", or nothing
+local function largest(shares, is_shown)
+  local leading = result.leading(shares)
+  local named = lists.map(lists.filter(shares:ranking(), is_shown), function(position)
+    return ("%s (%.0f%%)"):format(shares.names[position], 100 * leading.value[position])
+  end)
+  return text.join(named, MOST_NAMES)
+end
+
+---For a stochastic simulator: what drives its mean response, and what its noise.
+---@param found Indices
+---@return string[] sentences
+function answers.noise(found)
+  local said, drivers = {}, found.noise_drivers
+  local of_mean = found.mean_response
+    and largest(found.mean_response, function(position)
+      return found.status[position] == "matters"
+    end)
+  if of_mean and of_mean ~= "" then
+    table.insert(said, ("The mean response is driven by %s."):format(of_mean))
+  end
+  if drivers then
+    local of_noise = largest(drivers, function(position)
+      return drivers.status[position] == "matters"
+    end)
+    table.insert(
+      said,
+      of_noise == "" and "No input is seen to change the size of the noise."
+        or ("The size of the noise is driven by %s."):format(of_noise)
+    )
+  end
+  return said
 end
 
 ---What the output is like, and which way the inputs move it.

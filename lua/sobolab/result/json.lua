@@ -87,9 +87,19 @@ local function output_of(all, entry)
   if entry.quantiles then
     lists.extend(keys, lists.concat(MOMENTS, { "effects" }))
   end
+  if entry.stochastic then
+    lists.extend(
+      keys,
+      lists.concat(measure.field_names "noise", { "mean_response", "noise_drivers" })
+    )
+  end
   lists.extend(keys, lists.concat({ entry.event and "event" }, { entry.what_if and "what_if" }))
   local notes = entry.notes or { "Not analysed: " .. entry.failure .. "." }
   return pick(entry, keys, {
+    mean_response = entry.mean_response
+      and { inputs = inputs_of(entry.mean_response, entry.names) },
+    noise_drivers = entry.noise_drivers
+      and { inputs = inputs_of(entry.noise_drivers, entry.names) },
     event = entry.event and event_of(entry.event),
     what_if = entry.what_if and what_if_of(entry.what_if),
     name = entry.output,

@@ -1,8 +1,12 @@
 -- Results as one self-contained web page.
+local answers = require "sobolab.result.answers"
 local cells = require "sobolab.result.cells"
+local compare = require "sobolab.result.compare"
+local distribution_figure = require "sobolab.result.answer_figures"
 local figure = require "sobolab.figure.figure"
 local files = require "sobolab.base.files"
 local line = require "sobolab.figure.plots.line"
+local lists = require "sobolab.base.lists"
 local markup = require "sobolab.base.markup"
 local of_fit = require "sobolab.result.fit_figures"
 local of_indices = require "sobolab.result.figure"
@@ -14,7 +18,7 @@ local report = {}
 
 local escape = markup.escape
 local MOST_ILLUSTRATED = 12 -- outputs that get figures on the page
-local MOST_EFFECTS = 6
+local MOST_EFFECTS, MOST_COMPARED = 6, 8 -- inputs
 
 local STYLE = [[
 body { font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 60rem;
@@ -26,9 +30,14 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 1
 th, td { padding: .2rem .8rem; text-align: right; border-bottom: 1px solid #eee }
 thead th { border-bottom: 1px solid #999 } th:first-child { text-align: left }
 tbody th { font-weight: normal } td { white-space: nowrap }
+.wide { overflow-x: auto } th { white-space: nowrap } .words td { text-align: left }
+pre { background: #f6f6f6; padding: .6rem 1rem; white-space: pre-wrap }
 figure { margin: 2rem 0; break-inside: avoid } svg { max-width: 100%; height: auto }
 figcaption, footer { font-size: .9rem } footer { margin-top: 3rem }
 ]]
+
+local TABLE =
+  '<div class="%s"><table><thead><tr>%s</tr></thead><tbody>\n%s</tr>\n</tbody></table></div>\n'
 
 local function fit_of(result)
   local data = result.data
@@ -66,6 +75,13 @@ local function illustrations(result)
       "First: the share of the variance that an input drives alone. Total: with its interactions.",
     },
   }
+  if result.outcomes then
+    local caption = "The output's distribution, as the inputs follow theirs."
+    table.insert(
+      list,
+      { distribution_figure(result), caption .. (result.event and " The threshold is red." or "") }
+    )
+  end
   local effects = fit and not fit.surrogate.inputs.correlation and effects_figure(result, fit)
   if effects then
     list[#list + 1] = {
@@ -111,10 +127,7 @@ local function share_table(result)
       rows[rank] = rows[rank] .. ("<td%s>%s</td>"):format(class, cell)
     end
   end
-  return ("<table><thead><tr>%s</tr></thead><tbody>\n%s</tr>\n</tbody></table>\n"):format(
-    table.concat(head),
-    table.concat(rows, "</tr>\n")
-  )
+  return TABLE:format("wide", table.concat(head), table.concat(rows, "</tr>\n"))
 end
 
 local function bullets(class, sentences)
@@ -133,16 +146,101 @@ local function facts(result)
   return '<p class="facts">' .. escape(table.concat(known, " · ")) .. "</p>\n"
 end
 
+---@param class string
+---@param rows string[][] the headings first; each row's first cell names it
+---@return string
+local function plain_table(class, rows)
+  local lines = lists.map(rows, function(row, number)
+    return table.concat(lists.map(row, function(cell, column)
+      return ((number == 1 or column == 1) and "<th>%s</th>" or "<td>%s</td>"):format(escape(cell))
+    end))
+  end)
+  return TABLE:format(class, lines[1], "<tr>" .. table.concat(lines, "</tr>\n<tr>", 2))
+end
+
+---@param results Indices[]
+---@return string section with a row for each output, and a column for each leading input
+local function overview(results)
+  local kind = compare.leading(results)
+  local ranked = compare.ranked_inputs(results, kind.key)
+  ranked = lists.copy(ranked, math.min(#ranked, MOST_COMPARED))
+  local rows = { lists.concat({ "Output", "Mean", "Sd", "Q²" }, ranked) }
+  for _, result in ipairs(results) do
+    local row = { result.title }
+    for position, key in ipairs { "mean", "sd", "q2" } do
+      row[position + 1] = result[key] and text.number(result[key]) or "-"
+    end
+    for _, name in ipairs(ranked) do
+      table.insert(row, cells.number(kind, compare.value(result, kind.key, name, "value")))
+    end
+    table.insert(rows, row)
+  end
+  local lead = "<h2>Overview</h2>\n<p>Under each leading input is its %s.</p>\n"
+  return lead:format(escape(kind.title)) .. plain_table("wide", rows)
+end
+
+---@param heading string
+---@param sentences string[]
+---@param shares? Indices
+---@return string section empty if there is nothing to say
+local function subsection(heading, sentences, shares)
+  if not sentences[1] then
+    return ""
+  end
+  local lead = ("<h3>%s</h3>\n<p>%s</p>\n"):format(
+    escape(heading),
+    escape(table.concat(sentences, " "))
+  )
+  return lead .. (shares and shares.measures[1] and share_table(shares) or "")
+end
+
+---@param result Indices
+---@return string sections for the noise, the event and the what-if
+local function further_answers(result)
+  local event, what_if = answers.asked(result)
+  local drivers = result.noise_drivers
+  local is_driven = drivers and lists.find(drivers.status, "matters")
+  local of_mean = result.mean_response and "These are shares of what is no noise."
+  local of_noise = is_driven and "These are shares of how its sd varies."
+  return subsection("The mean response", { of_mean }, result.mean_response)
+    .. subsection("The noise", { of_noise }, drivers)
+    .. subsection("The event", { event }, result.event)
+    .. subsection("What if", { what_if })
+end
+
+---@param result Indices
+---@return string section empty if the result does not know its inputs
+local function distributions(result)
+  local given = result.data and result.data.inputs
+  if not given then
+    return ""
+  end
+  local rows = { { "Input", "Distribution", "From" } }
+  for position, law in ipairs(given.dists) do
+    rows[position + 1] =
+      { given.names[position], tostring(law), law.from_rows and "the rows" or "declared" }
+  end
+  local notes = lists.concat(
+    { result.by and ("These are where %s."):format(result.by.text) },
+    { result.dependent and "Some of them depend on each other." or nil }
+  )
+  return "<h2>The inputs</h2>\n" .. plain_table("words", rows) .. bullets("notes", notes)
+end
+
 ---Writes one page with each output's verdict, table and figures. It needs no other file, and holds
 ---no script.
 ---@param results Indices[]
 ---@param path string
 ---@param title? string such as the table's name
-function report.html(results, path, title)
+---@param command? string that repeats the analysis
+function report.html(results, path, title, command)
   local parts, count = {}, 0
   local function illustrate(drawn, caption)
     count = count + 1
     parts[#parts + 1] = inline(drawn, caption, count)
+  end
+  if #results > 1 then
+    table.insert(parts, overview(results))
   end
   if of_indices.is_crowded(results) then
     local caption = "The leading inputs' indices for each output, with intervals."
@@ -151,12 +249,20 @@ function report.html(results, path, title)
   for position, result in ipairs(results) do
     parts[#parts + 1] = ("<h2>What drives %s</h2>\n"):format(escape(result.title))
       .. facts(result)
-      .. bullets("verdict", result.verdict)
+      .. bullets(
+        "verdict",
+        lists.concat(result.verdict, answers.noise(result), answers.outline(result))
+      )
       .. share_table(result)
       .. bullets("notes", result.notes)
     for _, entry in ipairs(position <= MOST_ILLUSTRATED and illustrations(result) or {}) do
       illustrate(entry[1], entry[2])
     end
+    table.insert(parts, further_answers(result))
+  end
+  table.insert(parts, distributions(results[1]))
+  if command then
+    table.insert(parts, ("<h2>To repeat this</h2>\n<pre>%s</pre>\n"):format(escape(command)))
   end
   local heading = escape("Sensitivity analysis" .. (title and " of " .. title or ""))
   files.write(

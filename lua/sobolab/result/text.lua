@@ -125,6 +125,7 @@ function writer.of_result(found)
   for _, sentence in ipairs(found.verdict or {}) do
     text.add_wrapped(lines, "- ", sentence, width)
   end
+  text.add_wrapped(lines, "- ", table.concat(answers.noise(found), " "), width)
   text.add_wrapped(lines, "- ", table.concat(answers.outline(found), " "), width)
   for _, note in ipairs(found.notes) do
     text.add_wrapped(lines, found.verdict and "Note: " or "", note, width)

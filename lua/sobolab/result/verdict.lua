@@ -119,15 +119,31 @@ local function interactions(a)
   )
 end
 
+---Noise that repeats have shown is no fault of the fit.
+---@param a Indices
+---@return number share of the variance that could be explained, and is
+local function explained(a)
+  return a.stochastic and math.min(a.q2 / math.max(1 - a.noise, 1e-12), 1) or a.q2
+end
+
 ---How good the fit is.
 ---@param a Indices
 ---@return string
 function verdict.fit(a)
-  local quality = a.q2 >= 0.99 and "excellent"
-    or a.q2 >= 0.9 and "good"
-    or a.q2 >= 0.6 and "fair"
+  local share = explained(a)
+  local quality = share >= 0.99 and "excellent"
+    or share >= 0.9 and "good"
+    or share >= 0.6 and "fair"
     or "poor"
-  if a.unexplained < 0.0005 then
+  if a.stochastic then
+    local noise = ("Noise makes up %s of the variance (%s to %s)."):format(
+      percent(a.noise),
+      percent(a.noise_lo),
+      percent(a.noise_hi)
+    )
+    local fit = " The fit is %s: it explains %s of the rest."
+    return noise .. (a.informative and fit:format(quality, percent(math.max(share, 0))) or "")
+  elseif a.unexplained < 0.0005 then
     return "The fit is excellent: it misses under 0.1% of the variance on held-out rows."
   end
   return ("The fit is %s: %s of the variance is unexplained, as noise or as effects too fine for \z
@@ -140,7 +156,11 @@ local function more_rows(a)
     return nil
   end
   local rows = a:rows_for(widest / 2)
-  local sentence = rows and ("About %s would halve the intervals."):format(text.count(rows, "row"))
+  local sentence = rows
+      and ("About %s would halve the intervals: -n %d, to run or sample."):format(
+        text.count(rows, "row"),
+        rows
+      )
     or "More rows alone would not halve the intervals: repeat some runs, to tell noise from misfit."
   if not a.dependent and a.forecast.columns > a.forecast.sampling + a.forecast.model then
     return sentence
@@ -173,7 +193,7 @@ function verdict.add(a, caveats)
       informative and "no input's effect stands clear of chance"
         or "on held-out rows no surrogate does clearly better than the mean"
     )
-  elseif a.q2 and a.q2 < 0.5 and #sorted.open > 0 and #sorted.matter > 0 then
+  elseif a.q2 and explained(a) < 0.5 and #sorted.open > 0 and #sorted.matter > 0 then
     said[#said + 1] = ("These rows tell only part of the story: most of the variance of %s is \z
       unexplained."):format(a.output)
   end

@@ -16,9 +16,11 @@ local simulation = require "sobolab.analysis.answers.simulation"
 ---@field mean number
 ---@field sd number
 ---@field quantiles Quantile[]
+---@field outcomes Array evenly spaced quantiles, for figures
 ---@field [string] any
 
 local PROBABILITIES = { 0.05, 0.25, 0.5, 0.75, 0.95 }
+local OUTCOMES = 512
 local TAIL_DOUBT = 0.2 -- the variance beyond the rows may be larger by this share
 local WORK = { seconds = 0.03, least = 256, most = 2048 }
 
@@ -88,12 +90,15 @@ return function(f, runs, asking)
   measure.write(moments, "sd", found:quantity(drawn[2]:max(0):sqrt(), 0))
   if known then
     local beyond = domain.distance(known.domain, found.points.x):gt(0)
-    local tails = (beyond * (found.own - moments.mean) ^ 2):mean()
-    moments.sd_hi = math.sqrt(moments.sd_hi ^ 2 + TAIL_DOUBT * tails)
+    local squares, unseen = (found.own - moments.mean) ^ 2, 1 / runs:sample_size()
+    local tails = TAIL_DOUBT * (beyond * squares):mean()
+    local further_row = unseen * squares:quantile(1 - math.min(unseen, 1)) -- that a column lacks
+    moments.sd_hi = math.sqrt(moments.sd_hi ^ 2 + tails + further_row)
   end
   moments.quantiles = lists.map(PROBABILITIES, function(probability, position)
     local quantile = bounded(f, found:quantity(drawn[position + 2]))
     return measure.write({ probability = probability }, "value", quantile)
   end)
+  moments.outcomes = found.own:quantile(arrays.steps(OUTCOMES, 0.5, 1) / OUTCOMES)
   return moments
 end

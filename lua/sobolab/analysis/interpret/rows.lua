@@ -103,7 +103,7 @@ local function merge_repeats(self)
   self.notes[#self.notes + 1] = ("Repeats of a point were held out together (%s).%s"):format(
     text.count(data.rows - count, "row"),
     self.noise
-        and (" They put the noise at %.1f%% of the variance."):format(
+        and (" They put the noise at %.1f%% of the rows' variance."):format(
           100 * self.noise / data.y:variance()
         )
       or ""

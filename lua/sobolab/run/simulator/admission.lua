@@ -3,6 +3,7 @@ local failure = require "sobolab.base.failure"
 local keeper = require "sobolab.bind.keeper"
 local layout = require "sobolab.run.simulator.layout"
 local ledgers = require "sobolab.run.simulator.ledger"
+local lists = require "sobolab.base.lists"
 local text = require "sobolab.base.text"
 
 local admission = {}
@@ -24,6 +25,7 @@ local function identity(program, design)
     "inputs=" .. ledgers.digest(require("sobolab.models.saved.inputs").export(program.inputs)),
     "design=" .. ledgers.digest { design.kind or "", design.second or false, design.levels or 0 },
     "seed=" .. (design.seed or ""),
+    design.replicates and "replicates=" .. design.replicates,
   }
   return table.concat(parts, " ")
 end
@@ -34,8 +36,10 @@ end
 ---@return string
 local function explain(ledger, about, recorded)
   local differing = {}
-  for part, name in about:gmatch("((%a+)=%S*)") do
-    if not (" " .. recorded .. " "):find(" " .. part .. " ", 1, true) then
+  for part, name in (about .. " " .. recorded):gmatch("((%a+)=%S*)") do
+    local is_shared = (" " .. recorded .. " "):find(" " .. part .. " ", 1, true)
+      and (" " .. about .. " "):find(" " .. part .. " ", 1, true)
+    if not (is_shared or lists.find(differing, name)) then
       table.insert(differing, name)
     end
   end

@@ -6,6 +6,7 @@ local clamp = require "sobolab.base.clamp"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
+local replicates = require "sobolab.run.simulator.replicates"
 local result_type = require "sobolab.measures.result"
 local text = require "sobolab.base.text"
 
@@ -68,11 +69,13 @@ end
 ---tolerance?: number, aim?: Aim, shard?: table, only?: table<integer, true>}
 ---@return Campaign
 function campaign.new(program, ledger, design, options)
-  local rows = design.kind == "lhs" and latin_rows(design, ledger, options.n)
+  local rows = design.replicates and replicates.rows(design, options.n)
+    or design.kind == "lhs" and latin_rows(design, ledger, options.n)
     or design:rows(0, options.n)
   check_rows(rows, ledger)
   local self = { ledger = ledger, tolerance = options.tolerance, seed = options.seed }
-  self.block_size, self.all, self.aim = design.block_size, lists.up_to(options.n), options.aim
+  self.block_size, self.all, self.aim =
+    design.replicates or design.block_size, lists.up_to(options.n), options.aim
   self.batch = batch.new {
     program = program,
     ledger = ledger,
@@ -144,7 +147,7 @@ local function judged_sizes(self)
   local sizes, size = {}, FIRST_JUDGED
   while size < #self.all do
     local whole = size - size % self.block_size
-    local useful = whole >= JUDGED_AN_INPUT * #self.batch.rows.names
+    local useful = whole >= JUDGED_AN_INPUT * #self.batch.program.inputs
     sizes[#sizes + 1] = useful and whole > (sizes[#sizes] or 0) and whole or nil
     size = size & size - 1 == 0 and size // 2 * 3 or size // 3 * 4
   end

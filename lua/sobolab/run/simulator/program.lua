@@ -23,10 +23,11 @@ local program = {}
 ---@field read? string the file that holds the outputs
 ---@field outputs? string[]
 ---@field timeout? number
+---@field columns string[] the names of a run's values: the inputs, and any seed
 ---@field here string the folder that the user started in
 ---@field placed Placement
 ---@field watched WatchedFile[]
----@field unused string[] the inputs that no placeholder names
+---@field unused string[] the columns that no placeholder names
 local Program = {}
 Program.__index = Program
 
@@ -92,7 +93,7 @@ local function find_unused(self)
       strangers[#strangers + 1] = not (self.is_input[name] or BUILT_IN[name]) and name or nil
     end
   end
-  local unused = lists.filter(self.inputs.names, function(name)
+  local unused = lists.filter(self.columns, function(name)
     return not used[name]
   end)
   for _, name in ipairs(strangers) do
@@ -101,7 +102,7 @@ local function find_unused(self)
       failure.raise("{%s} is not an input%s", name, hint)
     end
   end
-  if #unused == #self.inputs then
+  if unused[#self.inputs] == self.inputs.names[#self.inputs] then
     local advice = "no input reaches the program; write {%s} in the command or in a template"
     failure.raise(advice, unused[1])
   end
@@ -112,11 +113,16 @@ end
 ---@param options table checked by program.options
 ---@return Program
 function program.new(given, options)
-  local self = { inputs = given, words = options.command, is_input = lists.set(given.names) }
+  local self = {
+    inputs = given,
+    words = options.command,
+    columns = lists.concat(given.names, { options.seed_column }),
+  }
+  self.is_input = lists.set(self.columns)
   self.read, self.timeout = options.read, options.timeout
   self.outputs = options.outputs and options.outputs[1] and options.outputs
   self.here, self.templates = must(keeper.real_path(".")), load_templates(options.template)
-  local taken = lists.set(given.names)
+  local taken = lists.set(self.columns)
   for _, name in ipairs(self.outputs or {}) do
     taken[name] = not taken[name]
       or failure.raise("%s cannot name an output, as that name is taken", name)
@@ -183,7 +189,7 @@ end
 ---@return RunOutcome? outcome nil if the keeper was dismissed first
 function Program:run(run, values, folder)
   local spelt = { run = tostring(run), here = self.here }
-  for position, name in ipairs(self.inputs.names) do
+  for position, name in ipairs(self.columns) do
     spelt[name] = spell(values[position])
   end
   local function fill(dollar, name)

@@ -11,6 +11,7 @@ local maps = require "sobolab.base.maps"
 local picker = require "sobolab.ui.picker"
 local reader = require "sobolab.data.table.reader"
 local settings = require "sobolab.base.settings"
+local shell_words = require "sobolab.base.shell_words"
 local spelling = require "sobolab.data.table.option"
 local text = require "sobolab.base.text"
 local to_json = require "sobolab.result.json"
@@ -218,7 +219,10 @@ function command.run(options, operands)
     all:plot():save(options.plot)
   end
   if options.report then
-    require("sobolab.result.report").html(all, options.report, runs.origin.name)
+    local drawn = not options.seed and all[1].seed
+    lists.extend(words, drawn and { "--seed", tostring(drawn) } or {})
+    local repeated = shell_words.join(lists.concat({ "sobolab" }, words))
+    require("sobolab.result.report").html(all, options.report, runs.origin.name, repeated)
   end
 end
 

@@ -14,6 +14,7 @@ local lists = require "sobolab.base.lists"
 local overwrite = require "sobolab.base.overwrite"
 local programs = require "sobolab.run.simulator.program"
 local public = require("sobolab.base.environment").public
+local replicates = require "sobolab.run.simulator.replicates"
 local seed = require "sobolab.base.seed"
 local settings = require "sobolab.base.settings"
 local shell_words = require "sobolab.base.shell_words"
@@ -65,6 +66,12 @@ command.options = {
   },
   { "--first-order", "leave out a Saltelli design's second-order runs" },
   { "--levels", "of a Morris design's grid (4)", value = "N", number = designs.options.levels },
+  {
+    "--replicates",
+    "runs of each row, each with its own {seed}",
+    value = "R",
+    number = check.integer(2, MOST_RUNS),
+  },
   {
     "--jobs",
     "runs at a time; by default, one a core",
@@ -125,6 +132,7 @@ local FOR_EACH_TASK = {
   "--design",
   "--first-order",
   "--levels",
+  "--replicates",
   "--timeout",
   "--clean",
 }
@@ -172,7 +180,7 @@ local function aim_of(options, given)
     return nil
   end
   local flag = options.above and "--above" or "--below"
-  for _, other in ipairs { "shard", "only", "live" } do
+  for _, other in ipairs { "shard", "only", "live", "replicates" } do
     if options[other] then
       failure.usage(
         "%s chooses each batch from those before, so it cannot go with --%s",
@@ -197,14 +205,16 @@ local function prepare(given, options)
   for name in table.concat(options.y or {}, ","):gmatch("[^,%s][^,]*") do
     outputs[#outputs + 1] = name
   end
+  local count = options.replicates and replicates.attach(design, options.replicates, options.n)
   local program = programs.new(given, {
     command = programs.options.command(options.command, "--command"),
     outputs = programs.options.outputs(outputs, "-y"),
     template = options.template,
     read = options.read,
     timeout = options.timeout,
+    seed_column = options.replicates and replicates.COLUMN,
   })
-  return program, design, select(2, design:span(options.n))
+  return program, design, count or select(2, design:span(options.n))
 end
 
 local function task_words(options)
@@ -279,12 +289,14 @@ local function analyse(campaign, runs, options)
   local words = { "sobolab", "analyze", options.o, "--inputs", options.inputs }
   words = lists.concat(words, { "-x", abbreviate(runs, x), "-y", abbreviate(runs, y) })
   words = lists.concat(words, options.seed and { "--seed", tostring(options.seed) } or {})
+  local seeds = options.replicates and replicates.COLUMN
+  lists.extend(words, seeds and { "--seed-column", seeds } or {})
   for _, key in ipairs { "above", "below" } do
     lists.extend(words, options[key] and { "--" .. key, text.exact_number(options[key]) } or {})
   end
   if not options.no_analysis then
     local asked = { inputs = options.inputs, x = x, y = y, seed = campaign.seed }
-    asked.above, asked.below = options.above, options.below
+    asked.above, asked.below, asked.seed_column = options.above, options.below, seeds
     local done, caught =
       failure.try(require("sobolab.ui.commands.analyze").run, asked, { options.o })
     job.raise_interrupt()
@@ -385,7 +397,7 @@ function command.run(options, operands)
     report_restart(ledger, options)
   end
   if not options.only then
-    table_file.protect(options.o, ledger, given.names)
+    table_file.protect(options.o, ledger, program.columns)
   end
   local campaign = campaigns.new(program, ledger, design, {
     n = count,
