@@ -39,4 +39,5 @@ end
 report("ishigami", fn.ishigami { noise = 1 }, 100)
 report("flood", fn.flood(), 200)
 report("friedman", fn.friedman { noise = 1 }, 500)
-report("borehole", fn.borehole(), 2000)
+report("piston", fn.piston(), 1000)
+report("exact", fn.ishigami(), 300)

@@ -17,9 +17,8 @@ return function(f, runs, data, held_out, start)
   local rows = spaced(data.rows, MOST_ROWS)
   local some = data:take(rows)
   -- The fit to all rows may be worse than those of the folds, and its own residuals then show it.
-  local misses = (some.y - held_out:take(rows))
-    :abs()
-    :max((some.y - model.evaluate(f, some.x)):abs())
+  local own = some.y - model.evaluate(f, some.x)
+  local misses = own:abs():max((some.y - held_out:take(rows)):abs())
   local points, factor = runs:draw(POINTS, start), 0
   local expected = prediction.sd(f, points.x) * points.scores[runs:width()]:abs() + 1e-300
   for _, probability in ipairs(COMPARED) do

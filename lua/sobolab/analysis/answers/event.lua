@@ -23,8 +23,8 @@ local event = {}
 ---@field margin fun(values: Array): Array above 0 within it
 ---@field simulation Simulation
 
-local WORK = { seconds = 0.15, least = 512, most = 8192 }
-local AIMING = { seconds = 0.03, draws = 16, least = 512, most = 4096 }
+local WORK = { seconds = 0.1, least = 512, most = 4096 }
+local AIMING = { seconds = 0.015, draws = 16, least = 512, most = 2048 }
 local PILOT = 256
 local MOSTLY = 0.5
 

@@ -14,7 +14,7 @@ local quantiles = require "sobolab.bind.quantiles"
 local seed = require "sobolab.base.seed"
 local sum_of = require "sobolab.models.sum_of"
 
-local DRAWS, SECONDS = 32, 0.1
+local DRAWS, SECONDS = 32, 0.05
 
 ---@param points Points
 ---@param mass Array
@@ -81,7 +81,7 @@ local function pair_up(f, runs, rare, known, start)
     return rare.margin(values):gt(0)
   end)
   local any, seconds = sum_of(hits) + 1e-300, SECONDS / (2 * #f.inputs.groups.names)
-  local count = outputs.affordable(known and known.draws or f, seconds, known and 128 or 1024, 8192)
+  local count = outputs.affordable(known and known.draws or f, seconds, known and 128 or 1024, 4096)
   local inside, rows = resample(points, any * (points.weights or 1), count)
   local weights = lists.map(hits, function(hit)
     local weight = (hit / any):take(rows) + 1e-300

@@ -110,7 +110,8 @@ function aiming.run(campaign, aim)
     local rare = next(campaign.ledger.chosen) and judge(campaign, aim, count) or nil
     aim.is_met = is_met(campaign, aim.found)
     if aim.is_met or count == most or not campaign.ledger.names then
-      return campaign:stop_at(count)
+      campaign:stop_at(count)
+      return
     end
     choose(campaign, aim, rare, count, most - count)
   end
