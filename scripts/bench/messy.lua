@@ -41,7 +41,7 @@ local function measure(title, count, kinds)
         ("  seed %d, %d rows, %s: %s"):format(seed, #case.runs, table.concat(case.kinds, "+"), why)
       )
     elseif outcome == "asked" then
-      several = several + (why:find("all look like outputs") and 1 or 0)
+      several = several + (why:find("look like outputs") and 1 or 0)
     else
       local own = time_to_interpret(case)
       interpreting, whole = interpreting + own, whole + seconds

@@ -1,6 +1,7 @@
 /* Many functions at once: their values, and their indices under independent inputs. */
 #include "bind/draws.h"
 #include "bind/pool.h"
+#include "core/base/vector.h"
 #include "core/indices/draw_shares.h"
 #include "core/indices/swaps.h"
 
@@ -102,6 +103,7 @@ static int push_shares(lua_State *L, const sl_job *job) {
   lua_setfield(L, -2, "variance");
   sl_set_columns(L, "first", found->group_count, found->first);
   sl_set_columns(L, "total", found->group_count, found->total);
+  sl_set_columns(L, "spread", found->group_count, found->spread);
   return 1;
 }
 
@@ -113,7 +115,7 @@ static size_t power_of_two(size_t least) {
 }
 
 /* shares(draws, groups, {batches, least_pairs, most_pairs, seconds, resample_size, seed},
-   resampled): a job that gives {variance, first, total}. `resampled` lists booleans. */
+   resampled): a job that gives {variance, first, total, spread}. `resampled` lists booleans. */
 static int shares(lua_State *L) {
   lua_settop(L, 4);
   const sl_draws *draws = sl_check_object(L, 1, SL_DRAWS);
@@ -139,11 +141,26 @@ static int shares(lua_State *L) {
   return 1;
 }
 
+/* mix(values, weights): the weighted sum of as many equal slices of `values`. */
+static int mix(lua_State *L) {
+  const sl_column *values = sl_check_object(L, 1, SL_ARRAY);
+  const sl_column *weights = sl_check_object(L, 2, SL_ARRAY);
+  luaL_argcheck(L, weights->count > 0 && values->count % weights->count == 0, 2,
+                "one weight a slice expected");
+  const size_t size = values->count / weights->count;
+  double *sum = sl_push_array(L, size)->values;
+  sl_vector_fill(size, 0, sum);
+  for (size_t slice = 0; slice < weights->count; slice++)
+    sl_vector_add_scaled(size, weights->values[slice], values->values + slice * size, sum);
+  return 1;
+}
+
 SL_MODULE(draws) {
   static const luaL_Reg functions[] = {{"paths", paths},
                                        {"new", new_draws},
                                        {"evaluate", evaluate},
                                        {"shares", shares},
+                                       {"mix", mix},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;

@@ -53,16 +53,17 @@ static int is_products(lua_State *L) {
   return 1;
 }
 
-/* blend(inputs, intercept, models, weights): a sum of products if all the models are. */
+/* blend(inputs, intercept, models, weights, shared): a sum of products if all the models are. That
+   copies their terms; with `shared` it only refers to them. */
 static int blend(lua_State *L) {
   const sl_inputs *inputs = sl_check_object(L, 1, SL_INPUTS);
   const double intercept = luaL_checknumber(L, 2);
   luaL_checktype(L, 4, LUA_TTABLE);
+  bool products = !lua_toboolean(L, 5);
   size_t count, weight_count;
   const void **parts = sl_check_objects(L, 3, SL_MODEL, &count);
   const double *weights = sl_check_numbers(L, 4, &weight_count);
   luaL_argcheck(L, weight_count == count, 4, "one weight a model expected");
-  bool products = true;
   for (size_t part = 0; part < count; part++)
     products = products && sl_as_products(parts[part]);
   sl_box *box = sl_push_box(L, SL_MODEL);

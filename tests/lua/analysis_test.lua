@@ -37,6 +37,21 @@ t.test("a table without noise gets its function's indices, and a verdict", funct
   t.contains(said(a), "led by x1 with x3")
 end)
 
+t.test("a large table is fitted only as far as its indices gain", function()
+  local f = fn.formula("x1 + 2 * abs(x2 - 0.3) * x3")
+  local runs = f:sample(6000, { design = "random", seed = 2 })
+  local plain = data.new { { "a", runs.x1 }, { "b", runs.x2 }, { "c", runs.x3 }, { "y", runs.y } }
+  local found, truth = analyze(plain), sobol(f, { n = 65536 })
+  t.contains(found.notes[1], "fitted to 600 rows at random, and tested on all")
+  for input = 1, 3 do
+    t.between(truth.total[input], found.total_lo[input], found.total_hi[input])
+    t.between(found.total_hi[input] - found.total_lo[input], 0, 0.04)
+  end
+  local noise = fn.formula("x1"):sample(6000, { design = "random", seed = 3 }).y
+  local noisy = data.new { { "a", runs.x1 }, { "b", runs.x2 }, { "y", runs.x1 + noise } }
+  t.equal(analyze(noisy).surrogate.rows, 6000)
+end)
+
 t.test("the paper's g-function is found from 300 rows", function()
   t.between(index_error(analyze(fn.g():sample(300)), fn.g():truth()), 0, 0.11)
 end)

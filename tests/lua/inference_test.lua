@@ -79,6 +79,7 @@ t.test("draws are weighted sums, and their sampled shares are the exact ones", f
   t.near(values[3], fits[3]:predict(d), 1e-12)
   t.near(values[4], 5 + fits[1]:predict(d) - values[2] / 2, 1e-6)
   local found = job.run(bind.shares(all, given.groups.of_input, { least_pairs = 8192, seed = 1 }))
+  found = require("sobolab.analysis.measure.sampled").as_shares(found)
   for draw, truth in ipairs { sobol(fits[1]), sobol(fits[2]), fits[3]:truth() } do
     t.near(found.variance[draw] / truth.variance, 1, 0.01)
     for group = 1, 3 do

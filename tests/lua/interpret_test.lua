@@ -400,6 +400,36 @@ t.test("every wild row is named, and a rare event is none", function()
   t.equal(said(rare):find("remove"), nil)
 end)
 
+t.test("an input that never varies is not called safe to fix", function()
+  local a, b, c, y = linear(40)
+  local found = analyze(table_of("a", a, "fixed", 0 * a + 64, "b", b, "c", c, "y", y))
+  t.equal(statuses(found), "matters unknown matters matters")
+  t.contains(said(found), "fixed never varies")
+end)
+
+t.test("columns past a design that sets every run are not taken for inputs in silence", function()
+  local row = range(0, 35)
+  local p, q, r = row % 3, row // 3 % 3, row // 9
+  local u, v, w = noise(36), noise(36), noise(36)
+  local runs = table_of("p", p, "q", q, "r", r, "apogee", u, "perigee", v, "delay", w)
+  local _, asked = read(runs:declare { y = "delay" }, {})
+  local offered = lists.map(asked.answers, function(answer)
+    return answer.options.x
+  end)
+  t.equal(offered, { "p,q,r", "p:apogee", "p:perigee" })
+  t.equal(asked.answers[2].meaning, "apogee is an input, and perigee is another output")
+end)
+
+t.test("an output that depends on the column of --by is no input", function()
+  local row = range(0, 71)
+  local program, small, large = row // 36, row % 3, row // 3 % 3
+  local misses = (1 + 4 * program) * (3 - small) ^ 2
+  local cycles = misses + large
+  local runs =
+    table_of("program", program, "small", small, "large", large, "misses", misses, "cycles", cycles)
+  t.equal(read(runs:declare { y = "cycles" }, { by = "program" }).roles.x, { "small", "large" })
+end)
+
 t.test("in two files, -y means the outputs' column, and invented names make no series", function()
   local a, b, c, y = linear(64)
   local ids = range(0, 63):map(function(id)

@@ -86,15 +86,15 @@ end)
 
 t.test("only a failure meant for the user becomes a note", function()
   local stages = require "sobolab.analysis.stages"
-  local runs, original = fn.formula("x1 + 2*x2"):sample(40), stages.run
+  local runs, original = fn.formula("x1 + 2*x2"):sample(40), stages.solve
   runs = runs:with { z = -runs.y, flat = 0 * runs.y }
   t.contains(tostring(analyze(runs, { y = "y,flat" })), "flat was not analysed")
   for _, fault in ipairs { "attempt to index a nil value", "not enough memory" } do
-    stages.run = function(data, options)
-      return data.name == "z" and error(fault, 0) or original(data, options)
+    stages.solve = function(problem, options)
+      return problem.data.name == "z" and error(fault, 0) or original(problem, options)
     end
     local finished, caught = pcall(analyze, runs, { y = "y,z" })
-    stages.run = original
+    stages.solve = original
     t.equal({ finished, caught }, { false, fault })
   end
 end)

@@ -5,6 +5,7 @@ local candidates_for = require "sobolab.analysis.fit.candidates"
 local cross_validation = require "sobolab.models.cross_validation"
 local deal_folds = require "sobolab.analysis.fit.folds"
 local failure = require "sobolab.base.failure"
+local grow = require "sobolab.analysis.fit.growth"
 local held_out_errors = require "sobolab.analysis.fit.held_out"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
@@ -27,7 +28,7 @@ local fit = {}
 ---@field posterior? Candidate if one was sampled, whatever its weight
 ---@field residuals Array the blend's, held out, fold after fold
 ---@field held_out HeldOut what they say
----@field reference Candidate the best sum of products, which tells how the inputs interact
+---@field reference Model the best sum of products, which tells how the inputs interact
 ---@field scores Score[] every candidate's, on the first fold
 ---@field fresh Array[] rows from the inputs' distributions, which no fit has seen
 ---@field is_named boolean the user chose the surrogate
@@ -36,7 +37,7 @@ local fit = {}
 ---@field model? string
 ---@field degree? integer
 ---@field seed? integer
----@field warm_start? WarmStart
+---@field for_predictions? boolean the fit must be the best, even if the indices gain nothing
 
 local WHOLE = cross_validation.WHOLE
 local FRESH_ROWS = 256
@@ -52,37 +53,48 @@ function fit.model_name(options)
   return name
 end
 
----@param folds Folds
+---Fits the members to all rows, and finds the best sum of products. If that is no member and the
+---rows are many, its first fit is good enough.
+---@param problem Problem
+---@param chosen Selection
 ---@param members Member[]
----@param scores Score[]
----@return Candidate
-local function best_sum_of_products(folds, members, scores)
-  for _, entry in ipairs(lists.concat(members, scores)) do
-    if model.is_products(folds.fits[entry.candidate][1]) then
-      return entry.candidate
+---@param fresh Array[]
+---@return Model reference
+local function fit_all_rows(problem, chosen, members, fresh)
+  local folds, wanted, reference = chosen.folds, {}, nil
+  for _, member in ipairs(members) do
+    lists.extend(wanted, { not member.candidate.posterior and member.candidate or nil })
+    if not reference and model.is_products(folds.fits[member.candidate][1]) then
+      reference = member.candidate
     end
   end
-  return folds.screens[#folds.screens]
-end
-
----@param ensemble Ensemble gains its members' fits to all rows
-local function fit_all_rows(ensemble)
-  local folds, weights, wanted = ensemble.folds, {}, {}
-  for _, member in ipairs(ensemble.members) do
-    if not member.candidate.posterior then
-      table.insert(wanted, member.candidate)
-      weights[member.candidate] = member.weight
-    end
-  end
-  if not weights[ensemble.reference] then
-    table.insert(wanted, ensemble.reference)
+  local best = lists.filter(chosen.scores, function(score)
+    return model.is_products(score.fit)
+  end)[1]
+  if not (reference or best and chosen.is_grown) then
+    reference = best and best.candidate or folds.screens[#folds.screens]
+    table.insert(wanted, reference)
   end
   folds:fit(wanted, lists.concat({ WHOLE }, lists.up_to(folds.count)))
   for _, candidate in ipairs(wanted) do
-    vet(folds, candidate, ensemble.fresh, ensemble.rows.cluster_count)
-    local missed = (folds:residuals(candidate) ^ 2):mean() / folds.data.y:variance()
-    candidate.warm_starts = { key = folds.key, fits = folds.fits[candidate], missed = missed }
-    candidate.warm_starts.weight = weights[candidate] or 0
+    vet(folds, candidate, fresh, math.min(problem.rows.cluster_count, folds:training(WHOLE).rows))
+  end
+  return reference and folds.fits[reference][WHOLE] or best.fit
+end
+
+---@param rows Rows gains a note, if some of them were not fitted
+---@param folds Folds
+local function note_rows_used(rows, folds)
+  local fitted, tested = folds:training(WHOLE).rows, #folds.order
+  if fitted < rows.data.rows then
+    local note = "The surrogates were fitted to %s at random, and tested on %s."
+    table.insert(
+      rows.notes,
+      note:format(
+        text.count(fitted, "row"),
+        tested < rows.data.rows and text.count(tested) or "all"
+      )
+    )
   end
 end
 
@@ -90,26 +102,25 @@ end
 ---@param options FitOptions
 ---@return Ensemble
 function fit.run(problem, options)
-  local name, rows, warm = fit.model_name(options), problem.rows, options.warm_start
+  local name, rows = fit.model_name(options), problem.rows
   local stage <close> = job.stage("fitting surrogates")
-  local given = rows.data.inputs
-  local candidates = candidates_for(given)
-  local folds = deal_folds(rows, seed.draw(options.seed), candidates.screens)
+  local given, start = rows.data.inputs, seed.draw(options.seed)
+  local candidates = candidates_for(problem)
   local chosen, members, residuals
   if name ~= "auto" then
-    chosen = selection.named(folds, name, options.degree)
+    chosen = selection.named(deal_folds(rows, start, candidates.screens), name, options.degree)
     members = { { candidate = chosen.finalists[1], weight = 1 } }
-    residuals = folds:residuals(chosen.finalists[1])
+    residuals = chosen.folds:residuals(chosen.finalists[1])
   else
-    if warm and table.concat(warm.names, "\0") == table.concat(given.names, "\0") then
-      chosen = selection.from_warm_start(problem, folds, warm)
-    else
-      chosen = selection.among(problem, folds, candidates, stage)
-    end
-    local weights = problem.weights and problem.weights:take(folds.order)
-    members, residuals = stack(folds, chosen.finalists, weights)
+    chosen = grow(problem, candidates, start, options.for_predictions)
+      or selection.among(problem, deal_folds(rows, start, candidates.screens), candidates, stage)
+    local weights = problem.weights and problem.weights:take(chosen.folds.order)
+    members, residuals = stack(chosen.folds, chosen.finalists, weights)
   end
+  local folds = chosen.folds
+  note_rows_used(rows, folds)
   local design = { design = #given <= 1000 and "sobol" or "lhs", seed = folds.seed }
+  local fresh = given:sample(FRESH_ROWS, design).columns
   ---@type Ensemble
   local ensemble = {
     rows = rows,
@@ -119,35 +130,16 @@ function fit.run(problem, options)
       return candidate.posterior
     end)[1],
     residuals = residuals,
-    reference = best_sum_of_products(folds, members, chosen.scores),
+    reference = fit_all_rows(problem, chosen, members, fresh),
     scores = chosen.scores,
     held_out = held_out_errors(problem, folds, residuals),
-    fresh = given:sample(FRESH_ROWS, design).columns,
+    fresh = fresh,
     is_named = name ~= "auto",
   }
   if name == "auto" and ensemble.held_out.is_clustered and not ensemble.posterior then
     ensemble.posterior = posterior.of_few_clusters(problem, folds)
   end
-  fit_all_rows(ensemble)
   return ensemble
-end
-
----A scale suits one output only, so transformed members are not handed on.
----@param ensemble Ensemble
----@return WarmStart? nil if no surrogate beat the mean
-function fit.warm_start(ensemble)
-  local leader = ensemble.members[1]
-  if not leader then
-    return nil
-  end
-  local plain = lists.filter(ensemble.members, function(member)
-    return not (member.candidate.posterior or member.candidate.link)
-  end)
-  return {
-    names = ensemble.rows.data.inputs.names,
-    members = plain[1] and plain or { { candidate = ensemble.reference, weight = 1 } },
-    has_posterior = leader ~= plain[1],
-  }
 end
 
 ---The share of variance that each candidate missed on the first fold, best first.
@@ -157,7 +149,7 @@ function fit.errors(ensemble)
   local folds = ensemble.folds
   local baseline = (folds:residuals(nil, 1) ^ 2):mean()
   return lists.map(ensemble.scores, function(score)
-    return { name = folds.fits[score.candidate][1].title, error = score.square / baseline }
+    return { name = score.fit.title, error = score.square / baseline }
   end)
 end
 
@@ -185,7 +177,8 @@ function fit.model(ensemble, given)
     described[position] = { kind = fitted.kind, title = fitted.title, weight = member.weight }
     titles[position] = ("%s (%.0f%%)"):format(fitted.title, 100 * member.weight)
   end
-  local title = "blend of " .. text.join(titles)
+  local title = "blend of "
+    .. text.join(lists.concat(titles, { rest > 0.01 and "the mean" or nil }))
   if weights[1] == 1 and #parts[1].inputs == #given then
     return parts[1]
   elseif weights[1] == 1 then

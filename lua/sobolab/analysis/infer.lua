@@ -20,6 +20,7 @@ local seed = require "sobolab.base.seed"
 ---@field freedom number the draws' spread is itself an estimate, with this many degrees of freedom
 ---@field fits Model[] the fits that the draws lie about, heaviest first
 ---@field fit_of Array each draw's position among those
+---@field joint? JointMoments for a point of a field: its variances, from those of the components
 
 local DRAWS = 128
 local STATES_IF_DEPENDENT = 8 -- conditional sampling is dear
@@ -115,7 +116,8 @@ return function(problem, ensemble)
     lists.extend(list, drawn.list)
     unresolved, noise = unresolved:concat(own_unresolved), noise:concat(own_noise)
     fit_of = fit_of:concat(arrays.steps(share.count, position, 0))
-    fits[position] = folds.fits[candidate or ensemble.reference][cross_validation.WHOLE]
+    fits[position] = candidate and folds.fits[candidate][cross_validation.WHOLE]
+      or ensemble.reference
   end
   add_seeds_error(problem.rows, list, new_chance(DRAWS, folds.seed), folds.seed)
   return {

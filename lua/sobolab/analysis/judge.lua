@@ -1,5 +1,6 @@
 -- The fifth stage: what these rows allow us to say. The intervals first widen to hold under all
 -- that the rows leave open, so that every file and figure agrees with the verdict.
+local columns = require "sobolab.data.table.columns"
 local drift_of = require "sobolab.analysis.judge.drift"
 local lists = require "sobolab.base.lists"
 local result = require "sobolab.measures.result"
@@ -43,7 +44,7 @@ local function widen(analysis, limit)
 end
 
 ---@param problem Problem
----@param analysis Analysis gains its verdict, each input's status, and any `drift`
+---@param analysis Analysis gains its verdict, each input's status, and any `drift` or `constant` inputs
 ---@return Analysis
 return function(problem, analysis)
   local caveats, notes = {}, {}
@@ -58,6 +59,7 @@ return function(problem, analysis)
   local share, counter = drift_of(problem, analysis), problem.data.counter
   analysis.drift = share
     and { share = share, with = counter and counter.name or "the order of the rows" }
+  analysis.constant = columns.without(analysis.names, problem.rows.data.inputs.groups.names)
   verdict.add(analysis, caveats)
   return analysis
 end

@@ -18,6 +18,12 @@ local stages = {}
 ---@field noise? "auto"|"none"
 ---@field is_of_noise? boolean the output is the sd of another's repeats
 
+---@class Solution one output's way through the stages
+---@field problem Problem
+---@field ensemble Ensemble
+---@field inference Inference
+---@field analysis Analysis
+
 ---The sd of each point's repeats is analysed as an output of its own.
 ---@param problem Problem
 ---@param options StageOptions
@@ -40,27 +46,42 @@ local function drivers_of_noise(problem, options)
   return drivers
 end
 
----@param data Training
----@param options? StageOptions
+---The last two stages.
+---@param problem Problem
+---@param ensemble Ensemble
+---@param inference Inference
+---@param is_of_noise? boolean
 ---@return Analysis
----@return WarmStart? for another output of the same rows
-function stages.run(data, options)
-  options = options or {}
-  local stage <close> = job.stage("analysing " .. data.name)
-  local problem = interpret.problem(data, options)
-  local ensemble = fit.run(problem, options)
-  stage.fraction = problem.dependence and 0.5 or 0.8
-  local inference = infer(problem, ensemble)
+function stages.conclude(problem, ensemble, inference, is_of_noise)
   local analysis, drawn = measure(problem, ensemble, inference)
-  local questions = options.questions or {}
-  add_answers(problem, inference, judge(problem, analysis), questions, ensemble.folds.seed)
-  if analysis.stochastic or options.is_of_noise then
+  judge(problem, analysis)
+  if analysis.stochastic or is_of_noise then
     analysis.mean_response = noise.mean_response(analysis, inference, drawn)
   end
+  return analysis
+end
+
+---@param problem Problem
+---@param options StageOptions
+---@return Solution
+function stages.solve(problem, options)
+  local stage <close> = job.stage("analysing " .. problem.data.name)
+  local ensemble, questions = fit.run(problem, options), options.questions or {}
+  stage.fraction = problem.dependence and 0.5 or 0.8
+  local inference = infer(problem, ensemble)
+  local analysis = stages.conclude(problem, ensemble, inference, options.is_of_noise)
+  add_answers(problem, inference, analysis, questions, ensemble.folds.seed)
   if analysis.stochastic and not questions.is_one_of_many then
     analysis.noise_drivers = drivers_of_noise(problem, options)
   end
-  return analysis, fit.warm_start(ensemble)
+  return { problem = problem, ensemble = ensemble, inference = inference, analysis = analysis }
+end
+
+---@param data Training
+---@param options? StageOptions
+---@return Analysis
+function stages.run(data, options)
+  return stages.solve(interpret.problem(data, options or {}), options or {}).analysis
 end
 
 ---The surrogate that an analysis would use.
@@ -68,7 +89,8 @@ end
 ---@param options {seed?: integer}
 ---@return Model
 function stages.best_fit(data, options)
-  local ensemble = fit.run(interpret.problem_to_fit(data), { seed = options.seed })
+  local ensemble =
+    fit.run(interpret.problem_to_fit(data), { seed = options.seed, for_predictions = true })
   local fitted = fit.model(ensemble, data.inputs)
   fitted.q2 = 1 - (ensemble.residuals ^ 2):sum() / (ensemble.folds:residuals() ^ 2):sum()
   fitted.race = fit.errors(ensemble)

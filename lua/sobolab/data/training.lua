@@ -4,6 +4,7 @@ local bind = require "sobolab.bind.model"
 local distribution = require "sobolab.data.distribution"
 local failure = require "sobolab.base.failure"
 local inputs = require "sobolab.data.inputs"
+local maps = require "sobolab.base.maps"
 local tables = require "sobolab.data.table"
 
 local training = {}
@@ -23,6 +24,7 @@ local training = {}
 ---@field table_rows? integer how many rows the table had, if these were drawn from them
 ---@field correlated? string[][] pairs of inputs that are known to be dependent
 ---@field limits Limit[] on what the table's rows can show
+---@field of_inputs table<string, table> what `once` has found
 local Training = { __name = "training set" }
 Training.__index = Training
 
@@ -34,7 +36,7 @@ Training.__index = Training
 function training.new(given, x, y, name)
   local fields = { inputs = given, x = x, y = y, name = name or "y", rows = #y, dropped = 0 }
   fields.handle = bind.data(given, x, y)
-  fields.declared, fields.marks, fields.limits = false, {}, {}
+  fields.declared, fields.marks, fields.limits, fields.of_inputs = false, {}, {}, {}
   for _, law in ipairs(given.dists) do
     fields.declared = fields.declared or not law.from_rows
   end
@@ -138,6 +140,26 @@ function Training:under(given)
     same[key] = self[key]
   end
   return same
+end
+
+---The same rows, with another output.
+---@param y Array
+---@param name string
+---@return Training
+function Training:with_output(y, name)
+  local same = setmetatable(maps.copy(self), Training)
+  same.y, same.name, same.handle = y, name, bind.data(self.inputs, self.x, y)
+  same.marks = maps.copy(self.marks)
+  return same
+end
+
+---Work that depends on the inputs alone is done for the first output of these rows that needs it.
+---@param key string names the work
+---@param work fun(): ...
+---@return any ...
+function Training:once(key, work)
+  self.of_inputs[key] = self.of_inputs[key] or table.pack(work())
+  return table.unpack(self.of_inputs[key], 1, self.of_inputs[key].n)
 end
 
 ---The inputs at the given positions alone.

@@ -15,27 +15,26 @@ local cross_validation = {}
 ---@field data Training the rows to fit
 ---@field held_out? Training
 ---@field is_whole boolean no rows are held out
----@field is_large boolean no one row has a say in a fit's structure, so folds may share that
+---@field is_large boolean no one row has a say in a fit's structure, or most held-out rows are in no
+---fit, so folds may share that structure
 ---@field first_fold? Model its fit without the first fold
----@field warm_start? Model its fit of another output, on the same rows
 
 ---@class Candidate a surrogate with its settings
 ---@field name? string the surrogate's; the registry fills it in
 ---@field options table|fun(fit: FitContext): table
----@field solve_only? fun(fit: FitContext): table options that keep the warm start's structure
 ---@field cost? number orders the candidates; the costliest start first
 ---@field slow? boolean it enters only if no quick candidate is exact
 ---@field suits? fun(given: Inputs): boolean
 ---@field widest? integer with more inputs than this, it gets those that the screens use
+---@field widest_dependent? integer with more inputs, if any are dependent, it is too dear to evaluate
 ---@field screens? boolean it picks its own inputs quickly, and so screens for the others
 ---@field link? Link it fits the output on that scale
 ---@field posterior? Posterior it is no surrogate, and comes with its own held-out residuals
 ---@field is_required? boolean the user asked for it, so its failure ends the work
----@field warm_starts? {key: string, fits: Model[], missed: number, weight?: number} its fits of
----another output, the key of their folds, the share of variance that they missed, and their weight
 
 ---@class Score a candidate's held-out errors
 ---@field candidate Candidate
+---@field fit Model without the first fold
 ---@field square number their mean square
 ---@field absolute number their mean size
 
@@ -43,7 +42,6 @@ local cross_validation = {}
 ---@field data Training all the rows
 ---@field count integer
 ---@field seed integer
----@field key string equal for folds that hold the same rows
 ---@field held Training[] each fold's rows
 ---@field fold_of_row Array 0 for a row that is never held out
 ---@field order Array their positions, fold after fold
@@ -51,6 +49,7 @@ local cross_validation = {}
 ---@field screens Candidate[]
 ---@field private plan FoldPlan
 ---@field private kept Training[]
+---@field private narrowed Training[]
 ---@field private screened Training[]
 ---@field private misses table<Candidate|Folds, Array[]>
 local Folds = {}
@@ -59,10 +58,11 @@ Folds.__index = Folds
 ---@class FoldPlan
 ---@field count integer
 ---@field seed integer
----@field key? string
 ---@field held_in Array each row's fold, or 0 for one that is never held out
 ---@field fitted_unless Array the fold without which each row is not fitted, or 0 for never fitted
 ---@field screens? Candidate[]
+---@field narrow? fun(data: Training): Training? to the inputs that any candidate may use
+---@field screen_once? boolean those of the first fold serve all
 ---@field useful_inputs? fun(fits: Model[]): integer[] from the screens' fits to one fold
 
 ---The "fold" that holds out nothing.
@@ -75,9 +75,10 @@ local MANY_ROWS = 3000
 ---@return Folds
 function cross_validation.new(data, plan)
   local self = { data = data, plan = plan, count = plan.count, seed = plan.seed }
-  self.key, self.screens = plan.key or "", plan.screens or {}
+  self.screens = plan.screens or {}
   self.fold_of_row = plan.held_in
   self.held, self.kept, self.fits, self.misses, self.screened = {}, {}, {}, {}, {}
+  self.narrowed = {}
   local positions = {}
   for fold = 1, plan.count do
     positions[fold] = plan.held_in:eq(fold):which()
@@ -110,13 +111,20 @@ end
 ---@param fold integer
 ---@return Training
 function Folds:rows_for(candidate, fold)
+  self.narrowed[fold] = self.narrowed[fold]
+    or self.plan.narrow and self.plan.narrow(self:training(fold))
+    or self:training(fold)
   if not self:needs_screening(candidate) then
-    return self:training(fold)
+    return self.narrowed[fold]
   elseif not self.screened[fold] then
     local fits = lists.map(self.screens, function(screen)
-      return self.fits[screen][fold]
+      return self.fits[screen][self.plan.screen_once and 1 or fold]
     end)
-    self.screened[fold] = self:training(fold):select(self.plan.useful_inputs(fits))
+    local position_of = lists.positions(self.data.inputs.names)
+    self.screened[fold] =
+      self:training(fold):select(lists.map(self.plan.useful_inputs(fits), function(own)
+        return position_of[fits[1].inputs.names[own]]
+      end))
   end
   return self.screened[fold]
 end
@@ -141,7 +149,7 @@ end
 ---@param fold integer
 ---@return FitRequest
 function Folds:request(candidate, fold)
-  local data, given, warm = self:rows_for(candidate, fold), candidate.options, candidate.warm_starts
+  local data, given = self:rows_for(candidate, fold), candidate.options
   if candidate.link then
     data = transformed.rows(data, candidate.link)
   end
@@ -150,9 +158,8 @@ function Folds:request(candidate, fold)
       data = data,
       held_out = self.held[fold],
       is_whole = fold == cross_validation.WHOLE,
-      is_large = data.rows > MANY_ROWS,
+      is_large = data.rows > MANY_ROWS or 3 * data.rows < #self.order,
       first_fold = if_sound(self.fits[candidate][1]),
-      warm_start = warm and warm.key == self.key and if_sound(warm.fits[fold]) or nil,
     }
   end
   local options = maps.update({ seed = seed.derive(self.seed, fold) }, given)
@@ -199,7 +206,7 @@ function Folds:fit(candidates, wanted)
   local requests, seen = {}, {}
   for _, candidate in ipairs(candidates) do
     if self:needs_screening(candidate) then
-      self:fit(self.screens, wanted)
+      self:fit(self.screens, self.plan.screen_once and { 1 } or wanted)
     end
   end
   for _, candidate in ipairs(candidates) do
@@ -226,12 +233,12 @@ end
 ---Takes in a candidate that has found its own held-out residuals.
 ---@param candidate Candidate
 ---@param fitted Model to all rows; it stands for every fold's fit
----@param residuals Array row by row
+---@param residuals? Array row by row
 function Folds:adopt(candidate, fitted, residuals)
   self.fits[candidate], self.misses[candidate] = { [cross_validation.WHOLE] = fitted }, {}
   for fold = 1, self.count do
     self.fits[candidate][fold] = fitted
-    self.misses[candidate][fold] = residuals:take(self.fold_of_row:eq(fold):which())
+    self.misses[candidate][fold] = residuals and residuals:take(self.fold_of_row:eq(fold):which())
   end
 end
 
@@ -298,6 +305,7 @@ function Folds:rank(candidates, count)
     local misses = self:residuals(candidate, count)
     return {
       candidate = candidate,
+      fit = self.fits[candidate][1],
       square = cross_validation.or_infinite((misses * misses):mean()),
       absolute = cross_validation.or_infinite(misses:abs():mean()),
     }

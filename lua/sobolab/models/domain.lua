@@ -2,6 +2,7 @@
 -- leaves over after a line in the others. Beyond that a fit has only its habits to go by.
 local arrays = require "sobolab.bind.array"
 local lists = require "sobolab.base.lists"
+local mix = require("sobolab.bind.draws").mix
 local orthogonalise = require "sobolab.data.orthogonalise"
 
 local domain = {}
@@ -22,14 +23,11 @@ local FURTHEST = 100
 ---@param extent {inputs: integer[], coefficients: number[]}
 ---@param x Array[]
 ---@return Array sum
----@return number size of its largest term
 local function combine(extent, x)
-  local sum, size = 0 * x[extent.inputs[1]], 0
-  for place, input in ipairs(extent.inputs) do
-    local term = extent.coefficients[place] * x[input]
-    sum, size = sum + term, math.max(size, term:max() - term:min())
-  end
-  return sum, size
+  local columns = lists.map(extent.inputs, function(input)
+    return x[input]
+  end)
+  return mix(columns[1]:concat(table.unpack(columns, 2)), arrays.new(extent.coefficients))
 end
 
 ---@param x Array[]
@@ -59,8 +57,12 @@ function domain.of_rows(x, sets)
     end
   end
   for _, extent in ipairs(extents) do
-    local sum, size = combine(extent, numbers)
+    local sum, size = combine(extent, numbers), 0
     extent.low, extent.high = sum:min(), sum:max()
+    for place, input in ipairs(extent.inputs) do -- of its largest term
+      local range = extents[input].high - extents[input].low
+      size = math.max(size, math.abs(extent.coefficients[place]) * range)
+    end
     local share = #extent.inputs > 1 and WIDEST_MARGIN or math.min(GAPS / #sum, WIDEST_MARGIN)
     extent.margin = share * (extent.high - extent.low) + ROUNDING * size
   end

@@ -42,10 +42,43 @@ function draws.new(given, list)
   return setmetatable({ inputs = given, list = list, handle = handle }, Draws)
 end
 
+---Draws that are listed only if more than their inputs is wanted.
+---@param given Inputs
+---@param list_them fun(): Draw[]
+---@return Draws
+function draws.on_demand(given, list_them)
+  local meta = {}
+  ---@param self table
+  ---@param key string
+  ---@return any
+  function meta.__index(self, key)
+    local made = draws.new(given, list_them())
+    self.list, self.handle = made.list, made.handle
+    return setmetatable(self, Draws)[key]
+  end
+  return setmetatable({ inputs = given }, meta)
+end
+
 ---@param fitted Model
 ---@return Draw
 function draws.of_model(fitted)
   return { constant = 0, terms = { { source = fitted, weight = 1 } } }
+end
+
+---@param list Draw[]
+---@param weights number[] one for each
+---@param constant? number
+---@return Draw
+function draws.sum(list, weights, constant)
+  local sum = { constant = constant or 0, terms = {} }
+  for position, draw in ipairs(list) do
+    sum.constant = sum.constant + weights[position] * draw.constant
+    for _, term in ipairs(draw.terms) do
+      local weight = weights[position] * term.weight
+      table.insert(sum.terms, { source = term.source, path = term.path, weight = weight })
+    end
+  end
+  return sum
 end
 
 ---@param columns Array[] one for each input

@@ -9,7 +9,7 @@ local verdict = {}
 local MATTERS, SMALL = 0.01, 0.05 -- total indices
 local MOST_DRAWN = 4000 -- with more rows, conditional draws set much of the width
 verdict.MATTERS = MATTERS
-local STATUS = { matter = "matters", fixable = "negligible", small = "unknown", open = "unknown" }
+local STATUS = { matter = "matters", fixable = "negligible" }
 local MOST_NAMES, MOST_SETS = 8, 4
 
 local function percent(share)
@@ -23,8 +23,8 @@ end
 -- A tied input may have T = 0 and still matter, so it is never fixable: its set is judged whole.
 local function sort_inputs(a, order)
   local sorted = { matter = {}, fixable = {}, small = {}, open = {}, positions = {}, cost = 0 }
-  sorted.status = {}
-  local tied = {}
+  sorted.status, sorted.constant = {}, {}
+  local tied, is_constant = {}, lists.set(a.constant or {})
   for _, set in ipairs(a.tied) do
     for _, name in ipairs(set.names) do
       tied[name] = set
@@ -34,14 +34,17 @@ local function sort_inputs(a, order)
     local set = tied[a.names[position]]
     local judged = result.measure(a, set and "shapley" or "total")
     local low, high = judged.low[position], judged.high[position]
-    local class = low >= MATTERS and "matter"
+    local class = is_constant[a.names[position]] and "constant"
+      or low >= MATTERS and "matter"
       or high < MATTERS and not set and "fixable"
       or high < SMALL and "small"
       or "open"
     sorted[class][#sorted[class] + 1] = not (set and set.total_hi < MATTERS) and a.names[position]
       or nil
     sorted.positions[#sorted.positions + 1] = class == "matter" and position or nil
-    sorted.status[position] = set and set.total_hi < MATTERS and "negligible" or STATUS[class]
+    sorted.status[position] = set and set.total_hi < MATTERS and "negligible"
+      or STATUS[class]
+      or "unknown"
     sorted.cost = sorted.cost + (class == "fixable" and high or 0)
   end
   return sorted
@@ -212,6 +215,13 @@ function verdict.add(a, caveats)
   end
   said[#said + 1] = #sorted.small > 0
       and verb(sorted.small, "is small: under 5%.", "are small: under 5% each.")
+    or nil
+  said[#said + 1] = #sorted.constant > 0
+      and verb(
+        sorted.constant,
+        "never varies in these rows, so what it does is unknown.",
+        "never vary in these rows, so what they do is unknown."
+      )
     or nil
   if #sorted.matter > 0 then
     said[#said + 1] = #sorted.open > 0

@@ -16,6 +16,7 @@ struct sl_drawer {
   uint32_t strangers[SL_DRAW_SIZE]; /* any donors; they stay, so that noise cancels between draws */
   uint32_t neighbours[SL_DRAW_SIZE];
   bool *known, *swept, stale;
+  const uint32_t *gaps_from; /* the donors that `gaps` holds */
   size_t known_count;
   double *matrix; /* the correlations, swept on the known members: it holds the regressions */
   double *gaps;   /* between each row and its donors */
@@ -46,6 +47,7 @@ void sl_drawer_start(sl_drawer *self, const uint32_t *rows, sl_random *stream) {
   if (set->scales)
     memcpy(self->matrix, set->correlation, width * width * sizeof *self->matrix);
   self->known_count = 0;
+  self->gaps_from = NULL;
   self->stale = true;
 }
 
@@ -139,10 +141,12 @@ static void find_neighbours(sl_drawer *self, sl_random *stream) {
 
 static void measure_gaps(sl_drawer *self, const uint32_t *donors) {
   const size_t width = self->set->sample.width;
+  const bool measured = donors == self->strangers && self->gaps_from == donors;
+  self->gaps_from = donors;
   for (size_t member = 0; member < width; member++) {
     const double *coordinates = self->set->scales[member].coordinates;
     double *gaps = self->gaps + member * SL_DRAW_SIZE;
-    for (size_t i = 0; i < SL_DRAW_SIZE; i++)
+    for (size_t i = 0; i < SL_DRAW_SIZE && !measured; i++)
       gaps[i] = coordinates[donors[i]] - coordinates[self->rows[i / SL_DONORS]];
     if (self->known[member] != self->swept[member])
       sl_sweep_operator(width, self->matrix, member);
@@ -181,6 +185,8 @@ void sl_drawer_draw(sl_drawer *self, sl_random *stream) {
   for (size_t member = 0; member < sample->width; member++) {
     const sl_variable *variable = &sample->variables[member];
     const bool known = self->known[member];
+    if (!self->columns[member])
+      continue;
     if (partly && !known && !variable->categorical)
       move_donors(self, member);
     else

@@ -7,8 +7,8 @@
 
 typedef struct sl_drawer sl_drawer;
 
-/* Draws go to `columns`: SL_DRAW_SIZE values a member, a row's donors side by side. NULL if the
-   pool fails. */
+/* Draws go to `columns`: SL_DRAW_SIZE values a member, a row's donors side by side. A member
+   whose column is NULL is not drawn. NULL if the pool fails. */
 sl_drawer *sl_drawer_new(const sl_tied_set *set, double *const *columns, sl_pool *pool);
 
 /* Starts on SL_DRAW_ROWS rows of the sample, with no member known. */

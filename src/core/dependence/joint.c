@@ -153,9 +153,10 @@ static bool equip(walk *self, sl_pool *scratch) {
   for (size_t set = 0; set < sets.count && !scratch->failed; set++) {
     double **own = SL_ALLOC(scratch, double *, joint->sets[set].sample.width);
     for (size_t input = 0; own && input < joint->request.x.width; input++)
-      if (sets.of_input[input] == set)
-        self->columns[input] = own[joint->member_of[input]] =
-            SL_ALLOC(scratch, double, SL_DRAW_SIZE);
+      if (sets.of_input[input] == set) {
+        self->columns[input] = SL_ALLOC(scratch, double, SL_DRAW_SIZE);
+        own[joint->member_of[input]] = joint->draws->used[input] ? self->columns[input] : NULL;
+      }
     self->drawers[set] = sl_drawer_new(&joint->sets[set], own, scratch);
   }
   return !scratch->failed;

@@ -29,8 +29,6 @@ typedef struct {
 } share_job;
 
 static void use_input(share_job *self, size_t input) {
-  if (self->swap_of_input[input] > 0)
-    return;
   size_t *swap = &self->swap_of_group[self->request.groups.of_input[input]];
   if (*swap == 0)
     *swap = self->swap_count++;
@@ -43,11 +41,11 @@ static double survey(share_job *self) {
   const sl_draws *draws = self->draws;
   double products = 0;
   self->swap_count = 1;
+  for (size_t input = 0; input < draws->inputs->count; input++)
+    if (draws->used[input])
+      use_input(self, input);
   for (size_t k = 0; k < draws->source_count; k++) {
     const sl_products *model = draws->sources[k]->products;
-    const size_t count = model ? model->terms.basis_count : draws->sources[k]->model->inputs->count;
-    for (size_t j = 0; j < count; j++)
-      use_input(self, draws->positions[k][model ? model->terms.input_of_basis[j] : j]);
     products += model ? model->model.row_seconds : 0;
   }
   return 3 * products + 2 * (double)self->swap_count * (draws->row_seconds - products + 2e-9);
@@ -197,9 +195,10 @@ static void report(share_job *self, size_t batch) {
     self->found.variance->values[at] = fmax(sums[SQUARES] / points - mean * mean, 0);
     for (size_t group = 0; group < self->found.group_count; group++) {
       const double *own = sums + self->swap_of_group[group] * SUMS;
-      if (own != sums && own[SPREAD] > 0) {
-        self->found.first[group]->values[at] = own[FIRST] / own[SPREAD];
-        self->found.total[group]->values[at] = own[TOTAL] / own[SPREAD];
+      if (own != sums) {
+        self->found.first[group]->values[at] = own[FIRST] / (2 * points);
+        self->found.total[group]->values[at] = own[TOTAL] / (2 * points);
+        self->found.spread[group]->values[at] = own[SPREAD] / (2 * points);
       }
     }
   }
@@ -231,6 +230,7 @@ static void plan(share_job *self, sl_error *error) {
     if (self->swap_of_group[group] > 0) {
       self->found.first[group] = sl_pool_adopt(pool, sl_column_new(size, error));
       self->found.total[group] = sl_pool_adopt(pool, sl_column_new(size, error));
+      self->found.spread[group] = sl_pool_adopt(pool, sl_column_new(size, error));
     }
 }
 
@@ -247,7 +247,8 @@ sl_job *sl_draw_shares_start(const sl_draws *draws, const sl_share_request *requ
   self->swap_of_input = SL_ALLOC(pool, size_t, draws->inputs->count);
   self->swap_of_group = SL_ALLOC(pool, size_t, groups);
   self->found = (sl_draw_shares){groups, .first = SL_ALLOC(pool, sl_column *, groups),
-                                 .total = SL_ALLOC(pool, sl_column *, groups)};
+                                 .total = SL_ALLOC(pool, sl_column *, groups),
+                                 .spread = SL_ALLOC(pool, sl_column *, groups)};
   if (!pool->failed)
     plan(self, error);
   return sl_object_checked(self, error);

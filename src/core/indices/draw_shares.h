@@ -2,8 +2,9 @@
    Sobol' points. With a and b the outputs at a pair of points, and c and d those after a group is
    swapped between them (Azzini, Mara and Rosati, 2021):
 
-     S = 2 E (c - a)(b - d) / W,   T = E [(c - a)^2 + (b - d)^2] / W,   W = E [(a - b)^2 + (c -
-   d)^2] */
+     S = first / spread,   first  = E [2 (c - a)(b - d)] / 4,
+     T = total / spread,   total  = E [(c - a)^2 + (b - d)^2] / 4,
+                           spread = E [(a - b)^2 + (c - d)^2] / 4. */
 #ifndef SL_DRAW_SHARES_H
 #define SL_DRAW_SHARES_H
 
@@ -25,7 +26,7 @@ typedef struct {
 typedef struct {
   size_t group_count;
   sl_column *variance;
-  sl_column **first, **total; /* for each group; NULL if no draw depends on it */
+  sl_column **first, **total, **spread; /* for each group; NULL if no draw depends on it */
 } sl_draw_shares;
 
 /* What `request` points to must outlast the job. */

@@ -8,13 +8,14 @@ local surrogate = require "sobolab.models.surrogate"
 ---@field quick Candidate[]
 ---@field screens Candidate[]
 
----@param given Inputs
----@return Candidates those that suit these inputs
-return function(given)
-  local all = {}
+---@param problem Problem
+---@return Candidates those that suit its inputs
+return function(problem)
+  local given, all = problem.rows.data.inputs, {}
   for _, name in ipairs(surrogate.names) do
     for _, candidate in ipairs(surrogate.kind(name).candidates or {}) do
-      if not candidate.suits or candidate.suits(given) then
+      local is_too_dear = problem.dependence and #given > (candidate.widest_dependent or math.huge)
+      if not is_too_dear and (not candidate.suits or candidate.suits(given)) then
         table.insert(all, maps.update({ name = name }, candidate))
       end
     end

@@ -1,12 +1,15 @@
 -- The folds of a problem: whole clusters of rows, dealt at random.
+local arrays = require "sobolab.bind.array"
 local cross_validation = require "sobolab.models.cross_validation"
 local exact = require "sobolab.measures.exact"
+local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
-local text = require "sobolab.base.text"
+local spaced = require "sobolab.models.spaced"
 local units = require "sobolab.bind.units"
 
 local COUNT = 5
 local MOST_HELD, MOST_FITTED = 250000, 40000 -- rows; more would cost time and change little
+local MOST_INPUTS, KEPT_INPUTS, ROWS_TO_NARROW = 2000, 500, 2000
 local MOST_SCREENED, LEAST_USE = 24, 2e-4
 
 ---The inputs with the largest total indices in any of the fits, in their own order.
@@ -30,23 +33,41 @@ local function useful_inputs(fits)
   return kept
 end
 
----@param rows Rows its notes may grow
+---Of thousands of inputs, those with the largest main effects (Fan and Lv, 2008).
+---@param data Training
+---@return Training?
+local function narrow(data)
+  if #data.x <= MOST_INPUTS then
+    return nil
+  end
+  local some = data:take(spaced(data.rows, ROWS_TO_NARROW))
+  local effects = job.run(units.smooth(some.x, some.y, arrays.steps(some.rows, 1, 1)))
+  local variance = some.y:variance() + 1e-300
+  local ranked = lists.sorted_by(lists.up_to(#data.x), function(input)
+    local line = not some.x[input]:levels() and some.x[input]:correlation(some.y) ^ 2
+    return -math.max(effects[input].variance / variance, line == line and line or 0)
+  end)
+  local kept = lists.copy(ranked, KEPT_INPUTS)
+  table.sort(kept)
+  return data:select(kept)
+end
+
+---@param rows Rows
 ---@param seed integer
 ---@param screens Candidate[]
+---@param most_fitted? number rows; the screens of the first fold then serve every fold
 ---@return Folds
-return function(rows, seed, screens)
+return function(rows, seed, screens, most_fitted)
   local rows_a_cluster = rows.data.rows / rows.cluster_count
-  if rows.data.rows > MOST_HELD then
-    local note = "The surrogates were fitted to %s at random, and tested on %s."
-    table.insert(rows.notes, note:format(text.count(MOST_FITTED, "row"), text.count(MOST_HELD)))
-  end
+  local fitted = math.ceil(math.min(most_fitted or MOST_FITTED, MOST_FITTED) / rows_a_cluster)
   return cross_validation.new(rows.data, {
     count = COUNT,
     seed = seed,
-    key = ("%d %d %d"):format(seed, rows.data.rows, rows.cluster_count),
     held_in = units.deal(rows.clusters, COUNT, math.ceil(MOST_HELD / rows_a_cluster), seed),
-    fitted_unless = units.deal(rows.clusters, COUNT, math.ceil(MOST_FITTED / rows_a_cluster), seed),
+    fitted_unless = units.deal(rows.clusters, COUNT, fitted, seed),
     screens = screens,
+    narrow = narrow,
+    screen_once = most_fitted ~= nil,
     useful_inputs = useful_inputs,
   })
 end

@@ -21,7 +21,7 @@ local posterior = {}
 posterior.PATHS = bind.PATHS
 
 local MOST_ROWS, MOST_INPUTS, MOST_LEVELS = 512, 128, 200
-local MOST_CLUSTERS = 128
+local MOST_CLUSTERS, MOST_DEPENDENT_WORK = 128, 15000
 local STATES, MANY_CELLS = 32, 2500 -- a table with more cells gets half as many
 local SECONDS = 0.3 -- of the chains' work on one thread, as forecast
 local FEWEST_STEPS, MOST_STEPS = 60, 150
@@ -81,6 +81,14 @@ function posterior.known_noise(problem)
   end
 end
 
+---With dependent inputs a path is evaluated for every input, and each time costs rows x inputs.
+---@param problem Problem
+---@param rows integer
+---@return boolean
+local function is_affordable(problem, rows)
+  return not problem.dependence or rows * (#problem.rows.data.x) ^ 2 <= MOST_DEPENDENT_WORK
+end
+
 ---@param found Posterior
 ---@param data Training
 ---@return Candidate
@@ -99,11 +107,11 @@ end
 
 ---@param problem Problem
 ---@param folds Folds gains the candidate's residuals
----@param effort number in (0, 1]
 ---@return Candidate? nil if the table is too large
-function posterior.candidate(problem, folds, effort)
-  local options = { noise = posterior.known_noise(problem), seed = folds.seed, effort = effort }
+function posterior.candidate(problem, folds)
+  local options = { noise = posterior.known_noise(problem), seed = folds.seed, effort = 1 }
   local found = folds.data.rows <= MOST_ROWS
+    and is_affordable(problem, folds.data.rows)
     and sample(folds.data, problem.rows.clusters, folds.fold_of_row, options)
   if not found then
     return nil
@@ -125,7 +133,9 @@ end
 ---@param folds Folds gains the candidate's fit
 ---@return Candidate?
 function posterior.of_few_clusters(problem, folds)
-  if problem.rows.cluster_count > MOST_CLUSTERS then
+  if
+    problem.rows.cluster_count > MOST_CLUSTERS or not is_affordable(problem, 2 * MOST_CLUSTERS)
+  then
     return nil
   end
   local chosen = some_rows(folds, 2 * MOST_CLUSTERS)

@@ -13,29 +13,25 @@ local sum_of = require "sobolab.models.sum_of"
 local Chance = {}
 Chance.__index = Chance
 
----@private
----@param law Distribution
----@param width integer
----@return Array[] columns in which each value comes twice
-function Chance:paired(law, width)
-  self.seed = seed.derive(self.seed, width)
-  local twice = arrays.steps(self.count, 1, 0.5):floor()
-  local design = { design = "lhs", seed = self.seed }
-  return lists.map(
-    inputs.numbered(width, law):sample(self.count // 2, design).columns,
-    function(half)
-      return half:take(twice)
-    end
-  )
-end
+local recent = setmetatable({}, { __mode = "v" }) -- the outputs of a table use the same numbers
 
 ---@param width integer
 ---@return Array[] columns each with a standard normal number for each draw
 function Chance:normals(width)
-  local signs = 1 - arrays.steps(self.count, 0, 1) % 2 * 2
-  return lists.map(self:paired(distribution.continuous("normal", {}, 0, 1), width), function(column)
-    return column * signs
-  end)
+  self.seed = seed.derive(self.seed, width)
+  local key = ("%d %d %d"):format(self.seed, self.count, width)
+  local columns = recent[key]
+  if not columns then
+    local twice = arrays.steps(self.count, 1, 0.5):floor()
+    local signs = 1 - arrays.steps(self.count, 0, 1) % 2 * 2
+    local normal = inputs.numbered(width, distribution.continuous("normal", {}, 0, 1))
+    local halves = normal:sample(self.count // 2, { design = "lhs", seed = self.seed }).columns
+    columns = lists.map(halves, function(half)
+      return half:take(twice) * signs
+    end)
+    recent[key] = columns
+  end
+  return columns
 end
 
 ---With these weights, a sum of `width` independent estimates varies as their mean's error does:

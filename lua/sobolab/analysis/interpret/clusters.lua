@@ -100,8 +100,10 @@ end
 ---@param data Training
 ---@return Clusters?
 local function of_sequence(data)
-  local memories = lists.sorted_by(lists.map(data.x, sequence.memory), function(memory)
-    return -memory
+  local memories = data:once("memories", function()
+    return lists.sorted_by(lists.map(data.x, sequence.memory), function(memory)
+      return -memory
+    end)
   end)
   local of_output = memories[1] > 1 and sequence.memory(data.y) or 1
   local memory = math.max(math.min(of_output, memories[1]), memories[2] or 1)
@@ -138,10 +140,13 @@ function clusters.find(data, own)
   elseif data.marks.chosen then -- they gather and follow each other, but each is a run of its own
     return { of_row = arrays.steps(data.rows, 1, 1), count = data.rows }
   end
-  return of_design(data)
-    or of_stars(data)
-    or clusters.of_points(data, own, FEW_VALUES)
-    or of_shared_draws(data, own)
+  local by_inputs = data:once("clusters", function()
+    return of_design(data)
+      or of_stars(data)
+      or clusters.of_points(data, own, FEW_VALUES)
+      or of_shared_draws(data, own)
+  end)
+  return by_inputs
     or of_sequence(data)
     or { of_row = arrays.steps(data.rows, 1, 1), count = data.rows }
 end

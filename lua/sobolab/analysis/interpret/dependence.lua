@@ -18,6 +18,7 @@ local ties = {}
 ---@field assumed? boolean the user said so, and the rows do not show it
 
 local FEW_VALUES, STEPS_APART = 12, 2
+local MOST_INPUTS, BLOCK = 2000, 500 -- the tests' memory grows as the square of the inputs
 local DECLARED_CAUTION = 200 -- it takes this much more evidence to overrule a declaration
 local FALSE_ALARM, LEAST_GAP = 1e-4, 0.1 -- in testing a declared correlation
 
@@ -44,9 +45,9 @@ local function steps_of(rows)
   return { data = steps, clusters = arrays.steps(#before, 1, 1) }
 end
 
-local function search(rows, of_input)
+local function search(rows, of_input, searches)
   rows = rows.in_sequence and steps_of(rows) or rows
-  local caution = rows.data.declared and DECLARED_CAUTION or 1
+  local caution = (rows.data.declared and DECLARED_CAUTION or 1) * (searches or 1)
   return job.run(
     bind.ties(rows.data, rows.clusters, of_input, caution),
     { label = "testing for dependence" }
@@ -156,13 +157,49 @@ local function all_tied(groups)
   return { sets = { lists.up_to(#groups.names) }, dependent = true, assumed = true }
 end
 
+---A wider table is tested in blocks of neighbouring inputs, and can be analysed only as independent.
+---@param rows Rows its notes grow
+---@param wanted? boolean|"auto"
+local function check_wide(rows, wanted)
+  local count = #rows.data.x
+  local tied = wanted ~= false
+    and rows.data:once("ties in blocks", function()
+      for first = 0, count - 1, BLOCK do
+        local own =
+          rows.data:select((arrays.steps(math.min(BLOCK, count - first), first + 1, 1)):list())
+        local block = { data = own, clusters = rows.clusters, in_sequence = rows.in_sequence }
+        local sets = as_sets(search(block, nil, count / BLOCK))
+        if #sets < #own.x then
+          return names_of({ sets = sets }, { names = own.inputs.names })
+        end
+      end
+    end)
+  if tied or wanted == true or rows.data.inputs.correlation then
+    failure.raise(
+      "%s are dependent, and at most %s can be analysed so: choose some with -x, or give \z
+        --dependent no",
+      tied or "the inputs",
+      text.count(MOST_INPUTS, "input")
+    )
+  elseif wanted ~= false then
+    local note = "Dependence was looked for only within blocks of %d neighbouring inputs."
+    table.insert(rows.notes, note:format(BLOCK))
+  end
+end
+
 ---@param rows Rows its notes may grow
 ---@param wanted? boolean|"auto" the user's word
 ---@param reweighted boolean whether the rows contradict an input's declared distribution
 ---@param known? string[][] as for ties.find
 ---@return Ties? nil to take the inputs as independent
 function ties.decide(rows, wanted, reweighted, known)
-  local given, found = rows.data.inputs, ties.find(rows, known)
+  local given = rows.data.inputs
+  if #given > MOST_INPUTS then
+    return check_wide(rows, wanted)
+  end
+  local found = rows.data:once(("ties in %d clusters"):format(rows.cluster_count), function()
+    return ties.find(rows, known)
+  end)
   local function note(format, ...)
     rows.notes[#rows.notes + 1] = format:format(...)
   end

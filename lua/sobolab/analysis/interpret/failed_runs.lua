@@ -150,8 +150,10 @@ function failed_runs.limit(runs, data)
   local dropped = "Dropped %s of %s, for a missing or infinite value of %s."
   local notes =
     { dropped:format(text.count(data.dropped), text.count(#runs, "row"), text.join(gaps, 5)) }
-  local places, involved = clusters(names, x, failed)
-  local causes, lost = drivers(names, x, failed), data.dropped / #runs
+  local causes, places, involved = data:once("failures", function()
+    return drivers(names, x, failed), clusters(names, x, failed)
+  end)
+  local lost = data.dropped / #runs
   if causes[1] then
     table.insert(notes, ("Whether a run fails is driven by %s."):format(text.join(causes, 5)))
   end

@@ -24,7 +24,7 @@ local parts = {}
 ---@field runs Table
 ---@field by? RowGroup
 ---@field notes string[]
----@field complete? Training of an output with no missing value, whose inputs the others share
+---@field last? {data: Training, blanks: Array} the output before, and where it has no value
 
 local MOST_GROUPS = 200
 
@@ -83,16 +83,15 @@ end
 ---@return Training
 local function complete_rows(part, output, groups)
   local y = part.runs:column(output)
-  if part.complete and not y:levels() and not arrays.complete_rows { y } then
-    return training.new(part.complete.inputs, part.complete.x, y, output)
+  local last, own_blanks = part.last, blanks.of(y)
+  if last and not y:levels() and own_blanks:ne(last.blanks):sum() == 0 then
+    return last.data:with_output(last.data.kept and y:take(last.data.kept) or y, output)
   end
   local data = training.check(part.runs, "analyze", output)
   if groups then
     data = data:under(data.inputs:grouped(groups))
   end
-  if data.dropped == 0 then
-    part.complete = data
-  end
+  part.last = { data = data, blanks = own_blanks }
   return data
 end
 
@@ -162,7 +161,12 @@ function parts.training(part, output, options)
     and { name = reading.counter, is_named = bookkeeping.sounds_like_counter(reading.counter) }
   data.limits = { failed_runs.limit(part.runs, data) }
   if data.limits[1] and not (data.declared or reading.weights) then
-    data = as_drawn(data, part.runs, data.limits[1])
+    local own = data
+    data = own:once("as drawn", function()
+      return as_drawn(own, part.runs, own.limits[1])
+    end)
+    data = data:with_output(own.y, output)
+    data.limits = own.limits
   end
   return reading.weights and weighted(data, options.dependent) or data
 end

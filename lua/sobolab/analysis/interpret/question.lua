@@ -16,6 +16,7 @@ local question = {}
 ---@field several? boolean all of those may be chosen
 
 local MOST_ANSWERS = 4
+question.MOST_ANSWERS = MOST_ANSWERS
 
 ---The shortest way to name the columns: "a:d" where four or more follow each other.
 ---@param runs Table
@@ -51,7 +52,10 @@ end
 ---@return Question
 function question.which_outputs(runs, outputs)
   return {
-    doubt = ("%s all look like outputs"):format(text.join(outputs, 6)),
+    doubt = ("%s %s look like outputs"):format(
+      text.join(outputs, 6),
+      #outputs > 2 and "all" or "both"
+    ),
     outputs = outputs,
     several = true,
     answers = {

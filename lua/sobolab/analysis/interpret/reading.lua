@@ -194,7 +194,7 @@ return function(runs, options)
     return nil, asked
   end
   local codes = failure_codes.find(self.runs, options.failed)
-  local found = roles.find(failure_codes.blanked(self.runs, codes), set_aside)
+  local found = roles.find(failure_codes.blanked(self.runs, codes), set_aside, by)
   if found.question then
     return nil, found.question
   end

@@ -123,6 +123,7 @@ end
 ---@field usable string[]
 ---@field candidates string[] those that may be outputs
 ---@field inputs string[] by declaration or convention
+---@field by string[] they split the rows, and act on the outputs as inputs do
 ---@field outputs string[] likewise, and then those found
 ---@field doubtful string[]
 ---@field rivals? string[]
@@ -189,7 +190,7 @@ local function search(task)
   end
   local looked_at = columns.without(
     runs.names,
-    columns.without(runs.names, task.usable, task.outputs),
+    columns.without(runs.names, task.usable, task.outputs, task.by),
     declared.derived
   )
   local usual, is_named = usual_output(runs, task.candidates)
@@ -209,30 +210,40 @@ local function search(task)
   end
 end
 
+---@param list string[]
+---@param one string
+---@param several string
+---@return string? clause nil for an empty list
+local function being(list, one, several)
+  return list[1] and text.join(list, 6) .. (list[2] and " are " .. several or " is " .. one)
+end
+
+---Inputs stand together, so each answer takes one more of the doubtful columns for an input, the
+---nearest to the sure inputs first.
 ---@param runs Table
 ---@param found Roles
 ---@param doubtful string[]
 ---@return Question
 local function ask_about_inputs(runs, found, doubtful)
-  local listed, one = text.join(doubtful, 6), #doubtful == 1
   local y = not runs.declared.y and question.abbreviate(runs, found.y) or nil
-  local without = columns.without(found.x, doubtful)
-  local answers = {
-    {
-      meaning = listed .. (one and " is another output" or " are other outputs"),
-      options = { y = y, x = question.abbreviate(runs, without) },
-    },
-    {
-      meaning = listed .. (one and " is an input" or " are inputs"),
-      options = { y = y, x = question.abbreviate(runs, found.x) },
-    },
-  }
-  return {
-    doubt = ("the numbers do not tell whether %s"):format(
-      listed .. (one and " is an input or another output" or " are inputs or other outputs")
-    ),
-    answers = answers,
-  }
+  local sure, answers = columns.without(found.x, doubtful), {}
+  local middle = runs.positions[sure[(#sure + 1) // 2]]
+  local nearest_first = lists.sorted_by(doubtful, function(name)
+    return math.abs(runs.positions[name] - middle)
+  end)
+  for count = 0, #doubtful, #doubtful < question.MOST_ANSWERS and 1 or #doubtful do
+    local outputs = columns.without(doubtful, lists.copy(nearest_first, count))
+    local meaning = lists.concat(
+      { being(columns.without(doubtful, outputs), "an input", "inputs") },
+      { being(outputs, "another output", "other outputs") }
+    )
+    table.insert(answers, {
+      meaning = table.concat(meaning, ", and "),
+      options = { y = y, x = question.abbreviate(runs, columns.without(found.x, outputs)) },
+    })
+  end
+  local either = being(doubtful, "an input or another output", "inputs or other outputs")
+  return { doubt = "the numbers do not tell whether " .. either, answers = answers }
 end
 
 ---A design whose runs all failed, or were never made, must not have an input taken for its output.
@@ -247,8 +258,9 @@ end
 
 ---@param runs Table
 ---@param set_aside? table<string, string> columns with other uses, and what those are
+---@param by? string[] those of them that split the rows
 ---@return Roles
-function roles.find(runs, set_aside)
+function roles.find(runs, set_aside, by)
   local declared, reasons = runs.declared, maps.copy(set_aside or {})
   local conventions = names.by_convention(runs.names)
   local usable = usable_columns(runs, conventions, reasons)
@@ -264,7 +276,8 @@ function roles.find(runs, set_aside)
   local task = {
     runs = runs,
     usable = usable,
-    inputs = declared.x or marked("input"),
+    inputs = lists.concat(declared.x or marked("input"), by),
+    by = by or {},
     -- An output that was derived says nothing of where the table's own outputs are.
     outputs = lists.concat(
       columns.without(declared.y or {}, declared.derived),
@@ -290,6 +303,13 @@ function roles.find(runs, set_aside)
   end
   if task.rivals then
     found.question = question.which_output(task.rivals)
+    local last = runs.names[#runs.names]
+    if reasons[last] == "empty" then
+      found.question.doubt = ("the last column, %s, is empty, and %s"):format(
+        last,
+        found.question.doubt
+      )
+    end
   elseif not declared.y and #outputs > 1 then
     found.question = question.which_outputs(runs, outputs)
   elseif found.y then

@@ -5,7 +5,6 @@ local distribution = require "sobolab.data.distribution"
 local failure = require "sobolab.base.failure"
 local lists = require "sobolab.base.lists"
 local text = require "sobolab.base.text"
-local training = require "sobolab.data.training"
 local units = require "sobolab.bind.units"
 
 local rows = {}
@@ -40,7 +39,7 @@ local function refuse_constant(data)
   end
 end
 
-local function without_constants(data, notes)
+local function without_constants(data)
   local varying, laws, constant = {}, {}, {}
   for position, law in
     ipairs(data.declared and distribution.of_columns(data.x) or data.inputs.dists)
@@ -53,12 +52,11 @@ local function without_constants(data, notes)
   end
   if #varying == 0 then
     failure.raise("every input is constant, so none can explain %s", data.name)
-  elseif #constant > 0 then
-    notes[#notes + 1] = ("Constant in these rows, so with index 0: %s."):format(
-      text.join(constant, 8)
-    )
+  elseif #constant == 0 then
+    return nil, laws
   end
-  return #constant > 0 and data:select(varying) or data, laws
+  local note = ("Constant in these rows, so with index 0: %s."):format(text.join(constant, 8))
+  return data:select(varying), laws, note
 end
 
 -- Each seed's outputs less the points' means, if every point was run once with each seed.
@@ -86,16 +84,18 @@ end
 
 local function merge_repeats(self)
   local data = self.data
-  local points = repeated_points(data, self.laws)
+  local points, first = data:once("repeats", function()
+    local found = repeated_points(data, self.laws)
+    return found, found and data:take(units.first_rows(found.of_row))
+  end)
   if not points then
     return
   end
   local numbers, count = points.of_row, points.count
-  local means, first = units.means(data.y, numbers), data:take(units.first_rows(numbers))
+  local means = units.means(data.y, numbers)
   local deviations = data.y - means:take(numbers)
   local squares = (deviations ^ 2):sum()
-  self.data, self.of_original = training.new(data.inputs, first.x, means, data.name), numbers
-  self.data.marks = first.marks
+  self.data, self.of_original = first:with_output(means, data.name), numbers
   self.data.marks.weights = data.marks.weights and units.sums(data.marks.weights, numbers)
   self.scatter = squares / data.rows
   self.noise = data.rows - count >= 10 and squares / (data.rows - count) or nil
@@ -121,7 +121,11 @@ function rows.prepare(data)
   local self = { notes = {}, scatter = 0 }
   if data.rows >= FEWEST then
     refuse_constant(data)
-    self.data, self.laws = without_constants(data, self.notes)
+    local varying, laws, note = data:once("constants", function()
+      return without_constants(data)
+    end)
+    self.data, self.laws = varying and varying:with_output(data.y, data.name) or data, laws
+    self.notes[1] = note
     merge_repeats(self)
     local found = clusters.find(self.data, self.laws)
     self.clusters, self.cluster_count, self.limit = found.of_row, found.count, found.limit

@@ -2,22 +2,23 @@
 -- the method.
 local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.dependence"
-local draws = require "sobolab.models.draws"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
+local mix = require("sobolab.bind.draws").mix
 local sampled = require "sobolab.analysis.measure.sampled"
 
 -- The seconds are of work on one thread, as forecast.
-local FOR_DRAWS = { batches = 4, least_blocks = 2, seconds = 0.5 }
-local FOR_FITS = { batches = 32, least_blocks = 4, seconds = 2 }
+local FOR_DRAWS = { batches = 4, least_blocks = 1, seconds = 0.5 }
+local FOR_FITS = { batches = 32, least_blocks = 1, seconds = 2 }
 
 ---@param functions Draws
 ---@param problem Problem
 ---@param work {batches: integer, least_blocks: integer, seconds: number}
 ---@param start integer the seed
+---@param range Array the functions are held near these values
 ---@return Parts variances batch after batch, and not yet shares
 ---@return number[] weights of the batches
-local function sample(functions, problem, work, start)
+local function sample(functions, problem, work, start, range)
   local rows, dependence = problem.rows, assert(problem.dependence)
   local data, set_of_group = rows.data, {}
   local of_input = data.inputs.groups.of_input
@@ -34,7 +35,7 @@ local function sample(functions, problem, work, start)
   local set_of_input = lists.map(data.x, function(_, input)
     return set_of_group[of_input and of_input[input] or input]
   end)
-  local low, high = data.y:min(), data.y:max()
+  local low, high = range:min(), range:max()
   local x, clusters = lists.map(data.x, with_repeats), with_repeats(rows.clusters)
   local handle = bind.joint(functions, x, clusters, of_input, set_of_input, {
     near = dependence.assumed,
@@ -51,26 +52,14 @@ local function sample(functions, problem, work, start)
   return found, (sizes / sizes:sum()):list()
 end
 
----@param variances Parts
----@return Parts
-local function as_shares(variances)
-  local whole = variances.variance:max(1e-300)
-  local shares = sampled.map(variances, function(values)
-    return values / whole
-  end)
-  shares.variance = variances.variance
-  return shares
-end
-
----@param count integer of the functions
 ---@param batches Parts
 ---@param weights number[]
 ---@return Parts
-local function pooled(count, batches, weights)
-  local for_each = lists.map(weights, function(weight)
-    return arrays.steps(count, weight, 0)
+local function pooled(batches, weights)
+  local factors = arrays.new(weights)
+  return sampled.map(batches, function(values)
+    return mix(values, factors)
   end)
-  return sampled.combine(batches, arrays.steps(count, 1, 1), for_each)
 end
 
 ---@param problem Problem
@@ -80,15 +69,18 @@ end
 ---@return Parts parts of the draws
 ---@return Parts errors the part of their spread that is due to the inputs' distributions
 return function(problem, ensemble, inference, chance)
-  local start, all = ensemble.folds.seed, sampled.with_fits(inference)
-  local few, shares = sample(all, problem, FOR_DRAWS, start)
-  local rough = pooled(#all.list, few, shares)
-  local fits = draws.new(all.inputs, lists.map(inference.fits, draws.of_model))
-  local batches, weights = sample(fits, problem, FOR_FITS, start)
+  local start = ensemble.folds.seed
+  local range = inference.joint and inference.joint:range() or problem.rows.data.y
+  local rough = sampled.of_draws(inference, function(all)
+    return pooled(sample(all, problem, FOR_DRAWS, start, range))
+  end)
+  local batches, weights = sampled.of_fits(inference, inference.fits, "precise", function(fits)
+    return sample(fits, problem, FOR_FITS, start, range)
+  end)
   -- The rows are a sample, so each draw weighs their batches anew.
   local drawn = lists.map(chance:contrasts(#weights), function(contrast, batch)
     return weights[batch] * (1 + #weights * contrast)
   end)
-  local precise = as_shares(sampled.combine(batches, inference.fit_of, drawn))
-  return sampled.corrected(as_shares(rough), precise, inference.fit_of), precise
+  local precise = sampled.as_shares(sampled.combine(batches, inference.fit_of, drawn))
+  return sampled.corrected(sampled.as_shares(rough), precise, inference.fit_of), precise
 end

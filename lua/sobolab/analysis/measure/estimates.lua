@@ -1,6 +1,5 @@
 -- From the draws' shares to the estimates that a result shows, in the order that theory gives them.
 local clamp = require "sobolab.base.clamp"
-local cross_validation = require "sobolab.models.cross_validation"
 local exact = require "sobolab.measures.exact"
 local interval = require "sobolab.analysis.measure.interval"
 local job = require "sobolab.base.job"
@@ -62,9 +61,10 @@ end
 ---that fit's pairs are held within what the shares leave for interactions.
 ---@param shares Shares
 ---@param ensemble Ensemble
-local function add_interactions(shares, ensemble)
+---@param joint? JointMoments
+local function add_interactions(shares, ensemble, joint)
   local names = ensemble.rows.data.inputs.groups.names
-  local reference = exact.indices(ensemble.folds.fits[ensemble.reference][cross_validation.WHOLE])
+  local reference = joint and joint:reference() or exact.indices(ensemble.reference)
   local first, total, own_of = shares.first, shares.total, lists.positions(reference.names)
   shares.shapley = measure.collect(#names, function(group)
     local own, part = own_of[names[group]], 0.5
@@ -188,7 +188,7 @@ return function(problem, ensemble, inference, drawn)
     for group = 1, #names do
       put_in_order(shares, group)
     end
-    add_interactions(shares, ensemble)
+    add_interactions(shares, ensemble, inference.joint)
   end
   limit_shapley(shares)
   shares.forecast = forecast(drawn, shares, ensemble.held_out.q2)

@@ -3,7 +3,6 @@ local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.draws"
 local clamp = require "sobolab.base.clamp"
 local dists = require "sobolab.bind.dist"
-local draws = require "sobolab.models.draws"
 local exact = require "sobolab.measures.exact"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
@@ -15,24 +14,26 @@ local SECONDS = 0.25 -- of work on one thread for each sampling, as forecast
 local BATCHES = 8
 local RESAMPLES, MOST_RESAMPLED = 32, 300
 
----@param functions Draws
 ---@param request table as for bind.shares
 ---@param resampled? boolean[]
----@return Parts
-local function sample(functions, request, resampled)
+---@return Sampler
+local function sampler(request, resampled)
   request.seconds = SECONDS
-  local handle = bind.shares(functions, functions.inputs.groups.of_input, request, resampled)
-  return job.run(handle, { label = "indices" })
+  return function(functions)
+    local handle = bind.shares(functions, functions.inputs.groups.of_input, request, resampled)
+    return job.run(handle, { label = "indices" })
+  end
 end
 
 ---A fit's exact shares or else, for each draw, its sampled ones with a draw of their error.
 ---@param fitted Model
+---@param inference Inference
 ---@param ensemble Ensemble
 ---@param chance Chance
 ---@return Parts
-local function precisely(fitted, ensemble, chance)
+local function precisely(fitted, inference, ensemble, chance)
   local given, ones = ensemble.rows.data.inputs, arrays.steps(chance.count, 1, 0)
-  local found = exact.trusted(fitted)
+  local found = inference.joint and inference.joint:exact() or exact.trusted(fitted)
   if found then
     local parts = { variance = found.variance * ones, first = {}, total = {} }
     local position_of = lists.positions(given.groups.names)
@@ -46,12 +47,13 @@ local function precisely(fitted, ensemble, chance)
   end
   local held_out = ensemble.held_out
   local pairs_wanted = 64 * math.sqrt(held_out.clusters / math.max(1 - held_out.q2, 1e-9))
-  local batches = sample(draws.new(given, { draws.of_model(fitted) }), {
+  local finely = sampler {
     batches = BATCHES,
     least_pairs = 128,
     most_pairs = math.ceil(math.min(pairs_wanted, 65536) / BATCHES),
     seed = seed.derive(ensemble.folds.seed, 1),
-  })
+  }
+  local batches = sampled.as_shares(sampled.of_fits(inference, { fitted }, "precise", finely))
   local weights = lists.map(chance:contrasts(BATCHES), function(contrast)
     return 1 / BATCHES + contrast
   end)
@@ -65,7 +67,7 @@ end
 local function of_fits(inference, ensemble, chance)
   local parts = { variance = 0, first = {}, total = {} }
   for position, fitted in ipairs(inference.fits) do
-    local own, found = inference.fit_of:eq(position), precisely(fitted, ensemble, chance)
+    local own, found = inference.fit_of:eq(position), precisely(fitted, inference, ensemble, chance)
     parts.variance = parts.variance + own * found.variance
     for _, kind in ipairs(KINDS) do
       for group, shares in pairs(found[kind]) do
@@ -96,8 +98,9 @@ local function columns_error(problem, inference, start, chance)
   local size = math.min(behind, MOST_RESAMPLED)
   local request = { batches = RESAMPLES, least_pairs = 64, most_pairs = 256 }
   request.resample_size, request.seed = size, start
-  local batches =
-    sample(draws.new(given, { draws.of_model(inference.fits[1]) }), request, resampled)
+  local batches = sampled.as_shares(
+    sampled.of_fits(inference, { inference.fits[1] }, "columns", sampler(request, resampled))
+  )
   batches.variance = (batches.variance + 1e-300):log()
   local weights = lists.map(chance:contrasts(RESAMPLES), function(contrast)
     return contrast * math.sqrt(RESAMPLES * size / behind)
@@ -113,11 +116,12 @@ end
 ---@return Parts? errors the part of their spread that is due to the inputs' distributions
 return function(problem, ensemble, inference, chance)
   local start = ensemble.folds.seed
-  local rough = sample(sampled.with_fits(inference), {
+  local roughly = sampler {
     least_pairs = 256,
     most_pairs = clamp(2 * problem.rows.cluster_count, 256, 4096),
     seed = start,
-  })
+  }
+  local rough = sampled.as_shares(sampled.of_draws(inference, roughly))
   local precise = of_fits(inference, ensemble, chance)
   local errors = columns_error(problem, inference, start, chance)
   if errors then

@@ -4,7 +4,8 @@
 local arrays = require "sobolab.bind.array"
 local draws = require "sobolab.models.draws"
 local lists = require "sobolab.base.lists"
-local units = require "sobolab.bind.units"
+local mix = require("sobolab.bind.draws").mix
+local sum_of = require "sobolab.models.sum_of"
 
 local sampled = {}
 
@@ -14,8 +15,11 @@ local sampled = {}
 ---@field total table<integer, Array>
 ---@field shapley? table<integer, Array> for dependent inputs
 ---@field set_total? table<integer, Array> likewise, for each set
+---@field spread? table<integer, Array> the variance again, from each group's own points
 
-sampled.KINDS = { "first", "total", "shapley", "set_total" }
+---@alias Sampler fun(functions: Draws): Parts, ... gives variances, and not yet shares
+
+sampled.KINDS = { "first", "total", "shapley", "set_total", "spread" }
 
 ---@param parts Parts
 ---@param change fun(values: Array): Array
@@ -31,11 +35,43 @@ function sampled.map(parts, change)
   return changed
 end
 
+---@param variances Parts
+---@return Parts
+function sampled.as_shares(variances)
+  local shares, whole = { variance = variances.variance }, variances.variance:max(1e-300)
+  for _, kind in ipairs(sampled.KINDS) do
+    shares[kind] = kind ~= "spread" and variances[kind] and {} or nil
+    for position, values in pairs(shares[kind] and variances[kind] or {}) do
+      shares[kind][position] = values
+        / (variances.spread and variances.spread[position]:max(1e-300) or whole)
+    end
+  end
+  return shares
+end
+
 ---@param inference Inference
----@return Draws draws and then the fits
-function sampled.with_fits(inference)
+---@param sampler Sampler
+---@return Parts variances of the draws and then the fits
+---@return any ...
+function sampled.of_draws(inference, sampler)
+  if inference.joint then
+    return inference.joint:of_draws(sampler)
+  end
   local list = lists.concat(inference.draws.list, lists.map(inference.fits, draws.of_model))
-  return draws.new(inference.draws.inputs, list)
+  return sampler(draws.new(inference.draws.inputs, list))
+end
+
+---@param inference Inference
+---@param fits Model[] some of its fits
+---@param purpose string tells this sampler from the others
+---@param sampler Sampler
+---@return Parts variances
+---@return any ...
+function sampled.of_fits(inference, fits, purpose, sampler)
+  if inference.joint then
+    return inference.joint:of_fit(purpose, sampler)
+  end
+  return sampler(draws.new(inference.draws.inputs, lists.map(fits, draws.of_model)))
 end
 
 ---Weighted sums over batches.
@@ -44,15 +80,14 @@ end
 ---@param weights Array[] of each batch, for each one wanted
 ---@return Parts
 function sampled.combine(parts, chosen, weights)
-  local width, places, owners = #parts.variance // #weights, {}, {}
-  for batch = 1, #weights do
-    places[batch], owners[batch] = chosen + (batch - 1) * width, arrays.steps(#chosen, 1, 1)
-  end
-  local place, owner, weight = table.unpack(lists.map({ places, owners, weights }, function(list)
-    return list[1]:concat(table.unpack(list, 2))
-  end))
+  local width, all = #parts.variance // #weights, weights[1]:concat(table.unpack(weights, 2))
   return sampled.map(parts, function(values)
-    return units.sums(values:take(place) * weight, owner)
+    if width == 1 then
+      return mix(all, values)
+    end
+    return sum_of(lists.map(lists.up_to(width), function(own)
+      return chosen:eq(own) * mix(all, values:take(arrays.steps(#weights, own, width)))
+    end))
   end)
 end
 

@@ -22,9 +22,6 @@ chaos.candidates = {
     options = function(fit)
       return { like = fit.is_large and not fit.is_whole and fit.first_fold or nil }
     end,
-    solve_only = function(fit)
-      return { like = fit.warm_start }
-    end,
   },
 }
 

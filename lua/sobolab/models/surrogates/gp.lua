@@ -25,16 +25,14 @@ gp.candidates = {
     cost = 6,
     slow = true,
     widest = 24,
+    widest_dependent = 50,
     options = function(fit)
       if fit.data.rows < 25 * #fit.data.inputs or not fit.first_fold then
-        return { start = fit.warm_start, effort = fit.warm_start and 0.3 }
-      elseif fit.is_whole and not fit.warm_start then
+        return {}
+      elseif fit.is_whole then
         return { start = fit.first_fold }
       end
       return { like = fit.first_fold }
-    end,
-    solve_only = function(fit)
-      return { like = fit.warm_start }
     end,
   },
 }

@@ -17,9 +17,7 @@ local function same_inputs(fitted, data)
 end
 
 local function candidate_options(fit)
-  if same_inputs(fit.warm_start, fit.data) then
-    return { start = fit.warm_start, iterations = 20 }
-  elseif fit.is_large and same_inputs(fit.first_fold, fit.data) then
+  if fit.is_large and same_inputs(fit.first_fold, fit.data) then
     return { start = fit.first_fold, iterations = 16 }
   end
   return {}

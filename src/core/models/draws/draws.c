@@ -9,7 +9,9 @@ enum { BLOCK = 256 };
 static sl_status adopt_sources(sl_draws *self, const sl_paths *const *sources, sl_error *error) {
   sl_pool *pool = &self->object.pool;
   const size_t **positions = SL_ALLOC(pool, const size_t *, self->source_count);
+  bool *used = SL_ALLOC(pool, bool, self->inputs->count);
   self->positions = positions;
+  self->used = used;
   self->sources = sl_pool_copy(pool, sources, self->source_count, sizeof *sources);
   for (size_t k = 0; k < self->source_count && !pool->failed; k++) {
     const sl_model *model = sources[k]->model;
@@ -24,6 +26,10 @@ static sl_status adopt_sources(sl_draws *self, const sl_paths *const *sources, s
           sl_find_input(self->inputs, model->inputs->names[input], &own[input], error) != SL_OK)
         return error->status;
     }
+    const sl_products *products = sources[k]->products;
+    const size_t count = products ? products->terms.basis_count : model->inputs->count;
+    for (size_t j = 0; own && j < count; j++)
+      used[own[products ? products->terms.input_of_basis[j] : j]] = true;
   }
   return pool->failed ? sl_out_of_memory(error) : SL_OK;
 }

@@ -19,6 +19,7 @@ typedef struct {
   size_t source_count, path_count;
   const sl_paths *const *sources;
   const size_t *const *positions; /* of each source's inputs among `inputs` */
+  const bool *used;               /* for each input: does any draw depend on it? */
   sl_path_sums sums;
   double row_seconds; /* roughly what all the draws take for one row */
 } sl_draws;

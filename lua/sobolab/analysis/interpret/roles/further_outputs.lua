@@ -67,6 +67,7 @@ local function when_unlinked(witness, place)
   local even = witness.column.shape.even
   local is_unsure = place == "beyond" and not (even and witness:is_well_seen())
     or not even and witness.column.independent <= FEW_ROWS and witness:are_inputs_even()
+    or witness:is_beyond_design()
   if not (twin or odd or is_unsure) then
     return "input"
   end

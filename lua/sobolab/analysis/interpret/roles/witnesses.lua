@@ -146,6 +146,19 @@ function Witness:are_inputs_even()
   return #even > 2 and #even >= 0.8 * #self.inputs
 end
 
+---Whether the levels of a design already tell every row from the others, so that the runs needed no
+---further input.
+---@return boolean
+function Witness:is_beyond_design()
+  local rows, settings = #self.column.values, {}
+  for _, input in ipairs(self.inputs) do
+    lists.extend(settings, { 4 * input.distinct <= rows and input.values or nil })
+  end
+  return #settings > 1
+    and 2 * self.column.distinct > rows
+    and select(2, units.number(settings)) == rows
+end
+
 ---Whether there are enough independent rows to say anything of its shape.
 ---@return boolean
 function Witness:is_well_seen()

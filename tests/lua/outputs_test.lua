@@ -1,0 +1,131 @@
+-- Many outputs of one table: each is as right as it is alone.
+local lists = require "sobolab.base.lists"
+local t = require "support.test"
+
+local function cube(count)
+  return inputs(lists.map(lists.up_to(count), function(position)
+    return { "x" .. position, dist.uniform(0, 1) }
+  end))
+end
+
+local function with_steps(runs, count, value_at)
+  for step = 1, count do
+    runs = runs:with { ["t" .. step] = value_at(step / count, step) }
+  end
+  return runs, "t1:t" .. count
+end
+
+local function noise(rows, seed)
+  return dist
+    .normal(0, 1)
+    :quantile(cube(1):sample(rows, { design = "random", seed = 100 + seed }).x1)
+end
+
+local function is_combined(found)
+  return found.method:find("weighted sum") ~= nil
+end
+
+-- Of a x1 + b x2 + c (x1 - 1/2)(x3 - 1/2), with noise of that variance.
+local function truth(a, b, c, noise_variance)
+  local parts = { a * a / 12, b * b / 12, c * c / 144 }
+  local whole = parts[1] + parts[2] + parts[3] + (noise_variance or 0)
+  return { parts[1] / whole, parts[2] / whole, 0 },
+    { (parts[1] + parts[3]) / whole, parts[2] / whole, parts[3] / whole },
+    whole
+end
+
+local function wave(d, time)
+  return math.cos(3 * time) * d.x1
+    + math.sin(3 * time) * d.x2
+    + 4 * time * (d.x1 - 0.5) * (d.x3 - 0.5)
+end
+
+t.test("a few outputs get just what they get alone, whatever stands before them", function()
+  local d = cube(3):sample(40)
+  local runs = d:with { a = noise(40, 1) }:with { b = d.x1 * d.x2 }:with { c = noise(40, 2) }
+  runs = runs:with { e = (9 * d.x1):sin() + d.x3 }:with { f = (2 * d.x2 + d.x3):exp() }
+  local alone, all = analyze(runs, { y = "f", seed = 3 }), analyze(runs, { y = "a:f", seed = 3 })
+  t.equal({ all.f.q2, all.f.total_hi.x2 }, { alone.q2, alone.total_hi.x2 })
+end)
+
+t.test("a field's points have the exact indices, pairs and predictions of their sums", function()
+  local d = cube(3):sample(80)
+  local runs, y = with_steps(d, 40, function(time)
+    return 5 + wave(d, time)
+  end)
+  local all, fresh, weighted, sum = analyze(runs, { y = y }), cube(3):sample(10), 0, 0
+  t.between(#lists.filter(all, is_combined), 34, 37)
+  for step, found in ipairs(all) do
+    local time = step / 40
+    local first, total, whole = truth(math.cos(3 * time), math.sin(3 * time), 4 * time)
+    t.near(found.first, first, 1e-4)
+    t.near(found.total, total, 1e-4)
+    t.near(found:second("x1", "x3"), total[3], 1e-4)
+    t.near(found.mean, 5 + (math.cos(3 * time) + math.sin(3 * time)) / 2, 1e-3)
+    t.near(found.shapley.x3, total[3] / 2, 1e-4)
+    t.near(found.surrogate:predict(fresh), 5 + wave(fresh, time), 1e-4)
+    weighted, sum = weighted + whole * total[2], sum + whole
+  end
+  t.near(all.summary.total.x2, weighted / sum, 1e-4)
+end)
+
+t.test("in a noisy field, intervals hold, and are as wide as those of a point alone", function()
+  local d = cube(3):sample(150, { seed = 5 })
+  local runs, y = with_steps(d, 30, function(time, step)
+    return wave(d, time) + 0.1 * noise(150, step)
+  end)
+  local all, held = analyze(runs, { y = y, seed = 1 }), 0
+  local combined = lists.filter(all, is_combined)
+  t.between(#combined, 20, 28)
+  for step, found in ipairs(all) do
+    local first = truth(math.cos(step / 10), math.sin(step / 10), step / 7.5, 0.01)
+    for input = 1, 2 do
+      local holds = found.first_lo[input] <= first[input] and first[input] <= found.first_hi[input]
+      held = held + (holds and 1 or 0)
+    end
+  end
+  t.between(held, 50, 60)
+  local point = combined[#combined // 2]
+  local alone = analyze(runs, { y = point.output, seed = 1 })
+  local ratio = (point.first_hi.x2 - point.first_lo.x2) / (alone.first_hi.x2 - alone.first_lo.x2)
+  t.between(ratio, 0.6, 1.6)
+end)
+
+t.test("a point that the components miss gets its own fit, even under the noise", function()
+  local d = cube(4):sample(300, { seed = 2 })
+  local runs, y = with_steps(d, 16, function(_, step)
+    local own = step == 5 and 0.22 * d.x4 or step == 9 and 4 * (d.x3 - 0.5) * (d.x4 - 0.5) or 0
+    return d.x1 + own + 0.12 * noise(300, step)
+  end)
+  local all = analyze(runs, { y = y, seed = 1 })
+  t.equal({ is_combined(all.t5), is_combined(all.t9) }, { false, false })
+  t.near(all.t9.total.x4, 16 / 144 / (1 / 12 + 16 / 144 + 0.0144), 0.08)
+  t.between(#lists.filter(all, is_combined), 10, 13)
+end)
+
+t.test("a field of dependent inputs has its points' own Shapley effects", function()
+  local d = cube(3):sample(200, { design = "random", seed = 4 })
+  local tied = data.new { { "a", d.x1 }, { "b", 0.7 * d.x1 + 0.3 * d.x2 }, { "c", d.x3 } }
+  local runs, y = with_steps(tied, 12, function(time)
+    return time * tied.a + (1 - time) * tied.c + 0.3 * tied.b
+  end)
+  local point = lists.filter(analyze(runs, { x = "a,b,c", y = y, seed = 1 }), is_combined)[4]
+  local alone = analyze(runs, { x = "a,b,c", y = point.output, seed = 1 })
+  t.equal(point.dependent, true)
+  t.near(point.shapley, alone.shapley, 0.01)
+  t.near(point.shapley_hi, alone.shapley_hi, 0.02)
+end)
+
+t.test("a long series prints a few steps, with intervals, and every input that matters", function()
+  local d = cube(9):sample(100)
+  local runs, y = with_steps(d, 45, function(_, step)
+    return d["x" .. step % 9 + 1] + d.x1
+  end)
+  local printed = tostring(analyze(runs, { y = y }))
+  local grid = printed:match("At 6 of the 45 steps(.-)total index  ")
+  t.contains(grid, "0.50 0.49-0.51")
+  for input = 1, 9 do
+    t.contains(grid, "x" .. input)
+  end
+  t.equal(grid:find("t2 "), nil)
+end)
