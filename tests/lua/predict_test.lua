@@ -72,4 +72,7 @@ t.test("a file without the fit's error predicts without intervals, and says so",
   local ran = t.sobolab({ "predict", t.path("plain.json"), "-" }, "x1,x2\n0.25,0.5\n")
   t.near(read_printed(ran.stdout).y[1], 0.75, 1e-6)
   t.contains(ran.stderr, "no intervals")
+  ran =
+    t.sobolab({ "predict", t.path("plain.json"), "-", "--missing=lost" }, "x1,x2\n1,1\nlost,1\n")
+  t.equal(read_printed(ran.stdout).y:count(), 1)
 end)

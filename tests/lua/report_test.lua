@@ -60,7 +60,7 @@ t.test(
       "<h2>Overview</h2>",
       "The probability that z &gt; 0.5 is 0.",
       "If x2 is from 0 to 0.5, then y has mean",
-      "The threshold is red",
+      "The threshold is dashed",
       "<th>x1</th><td>60 values on [",
     } do
       t.contains(page, part)

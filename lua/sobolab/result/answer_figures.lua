@@ -25,7 +25,7 @@ return function(found)
   if thresholds[1] then
     table.insert(curves, { mark = "rule", x = arrays.new(thresholds), color = "red" })
   end
-  local labels = { xlabel = found.output, ylabel = "probability of no more" }
+  local labels = { xlabel = found.output, ylabel = "cumulative probability" }
   labels.legend = found.what_if ~= nil
   return figure.of_panels({
     histogram(found.outcomes, { xlabel = found.output, density = true }),

@@ -21,7 +21,7 @@ end
 ---@field is_interval? boolean
 ---@field cells string[] one for each input shown
 
----@param found Indices
+---@param found Indices|{measures: Measure[], level: number}
 ---@param order integer[] the inputs to show
 ---@param style {brief: boolean, dash: string} brief leaves out the minor measures' intervals, and
 ---beside other intervals the minor shares too

@@ -79,7 +79,10 @@ local function illustrations(result)
     local caption = "The output's distribution, as the inputs follow theirs."
     table.insert(
       list,
-      { distribution_figure(result), caption .. (result.event and " The threshold is red." or "") }
+      {
+        distribution_figure(result),
+        caption .. (result.event and " The threshold is dashed." or ""),
+      }
     )
   end
   local effects = fit and not fit.surrogate.inputs.correlation and effects_figure(result, fit)
@@ -114,12 +117,13 @@ local function inline(drawn, caption, number)
   return ("<figure>%s%s<figcaption>%s</figcaption></figure>\n"):format(shapes, words, caption)
 end
 
-local function share_table(result)
+local function measures_table(result, measures)
   local order, head, rows = result:ranking(), { "<th>Input</th>" }, {}
   for rank, position in ipairs(order) do
     rows[rank] = "<tr><th>" .. escape(result.names[position]) .. "</th>"
   end
-  for _, column in ipairs(cells.columns(result, order, { brief = false, dash = " – " })) do
+  local shown = { measures = measures, level = result.level }
+  for _, column in ipairs(cells.columns(shown, order, { brief = false, dash = " – " })) do
     local class = column.is_interval and ' class="interval"' or ""
     local heading = escape((column.heading:gsub("^%l", string.upper)))
     table.insert(head, ("<th%s>%s</th>"):format(class, heading))
@@ -128,6 +132,21 @@ local function share_table(result)
     end
   end
   return TABLE:format("wide", table.concat(head), table.concat(rows, "</tr>\n"))
+end
+
+---@param result Indices
+---@return string tables one for each family of measures
+local function share_table(result)
+  local tables, family = {}, {}
+  for position, own in ipairs(result.measures) do
+    local following = result.measures[position + 1]
+    table.insert(family, own)
+    if not following or following.family ~= own.family then
+      table.insert(tables, measures_table(result, family))
+      family = {}
+    end
+  end
+  return table.concat(tables)
 end
 
 local function bullets(class, sentences)

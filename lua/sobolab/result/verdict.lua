@@ -236,7 +236,7 @@ function verdict.add(a, caveats)
     table.insert(said, verdict.fit(a))
   end
   local is_limited = caveats[1] or a.drift or a.dependent and a.rows > MOST_DRAWN
-  if a.q2 and informative and not is_limited then
+  if a.q2 and informative and not (is_limited or a.data and a.data.marks.chosen) then
     lists.extend(said, { more_rows(a) })
   end
 end

@@ -9,6 +9,7 @@ local reader = require "sobolab.data.table.reader"
 local result = require "sobolab.measures.result"
 local saving = require "sobolab.result.saving"
 local settings = require "sobolab.base.settings"
+local spelling = require "sobolab.data.table.option"
 local text = require "sobolab.base.text"
 
 local command = {
@@ -28,6 +29,12 @@ command.options = {
     number = check.probability,
   },
 }
+
+for _, option in ipairs(require("sobolab.ui.commands.analyze").options) do
+  if lists.find({ "--missing", "--separator", "--decimal" }, option[1]) then
+    table.insert(command.options, option)
+  end
+end
 
 ---@param entries (Indices|Model)[]
 ---@return Model[]
@@ -56,7 +63,8 @@ function command.run(options, operands)
   end
   local loaded = saving.load(operands[1])
   local entries = (model.is(loaded) or result.is(loaded)) and { loaded } or loaded
-  local rows = reader.read(operands[2], { categories = categories(entries) })
+  spelling.in_shell, options.categories = true, categories(entries)
+  local rows = reader.read(operands[2], options)
   local found, notes = predictions.table(entries, rows, options.level)
   if settings.format == "json" then
     local by_name = {}
