@@ -83,10 +83,13 @@ def subset_runs(f: Function, count: int, threshold: float) -> tuple[int, float]:
             method = ot.SubsetSampling(ot.ThresholdEvent(output, ot.Greater(), threshold))
             method.setMaximumOuterSampling(10)
             method.setBlockSize(size // 10)
-            method.run()
+            try:
+                method.run()
+            except TypeError:  # its estimate of its own variance can fall below 0
+                continue
             errors.append(abs(method.getResult().getProbabilityEstimate() / truth - 1))
             runs.append(size * method.getStepsNumber())
-        if np.median(errors) <= 0.1:
+        if len(errors) > 4 and np.median(errors) <= 0.1:
             return int(np.median(runs)), float(np.median(errors))
         size *= 2
 
@@ -96,7 +99,8 @@ def random_function(seed: int) -> tuple[Function, int]:
     rng = np.random.default_rng(seed)
     count = int(rng.integers(3, 8))
     sizes = rng.normal(size=count) / np.arange(1, count + 1)
-    rates, phases, ridge = rng.uniform(1, 5, count), rng.uniform(0, 6, count), rng.normal(size=count)
+    rates, phases = rng.uniform(1, 5, count), rng.uniform(0, 6, count)
+    ridge = rng.normal(size=count)
 
     def f(x: Values) -> Values:
         y = np.sin(rates * x + phases) @ sizes + x[:, 0] * x[:, 1] + np.tanh((x - 0.5) @ ridge) / 2
@@ -132,7 +136,8 @@ def compare_measures(sobolab: str, seeds: range) -> None:
         y, names = f(x), [f"x{j + 1}" for j in range(count)]
         with tempfile.TemporaryDirectory() as folder:
             table, declared = f"{folder}/runs.csv", f"{folder}/inputs.txt"
-            np.savetxt(table, np.c_[x, y], delimiter=",", header=",".join(names) + ",y", comments="")
+            header = ",".join(names) + ",y"
+            np.savetxt(table, np.c_[x, y], delimiter=",", header=header, comments="")
             np.savetxt(declared, [f"{name} 0 1" for name in names], fmt="%s")
             words = [sobolab, "analyze", table, "-y", "y", "--measures", "delta,pawn,prcc"]
             words += ["--seed=1", "--threads=1", "--format=json"]
