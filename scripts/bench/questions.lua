@@ -2,10 +2,10 @@
 --
 --   scripts/run scripts/bench/questions.lua [FIRST [COUNT]]
 --
--- Settings were chosen on functions below 1000. The manual reports those from 1001.
+-- Settings were chosen on functions below 1000. The manual reports those from 2001.
 local random_model = dofile(arg[0]:gsub("[^/]*$", "random_model.lua", 1) .. "")
 
-local first, count = tonumber(arg[1]) or 1001, tonumber(arg[2]) or 60
+local first, count = tonumber(arg[1]) or 2001, tonumber(arg[2]) or 120
 local BRUTE_FORCE, FRESH = 1 << 19, 2000
 local CASES = {
   { name = "200 rows", rows = 200, noise = 0 },

@@ -21,7 +21,7 @@ local simulation = require "sobolab.analysis.answers.simulation"
 
 local PROBABILITIES = { 0.05, 0.25, 0.5, 0.75, 0.95 }
 local OUTCOMES = 512
-local TAIL_DOUBT = 0.2 -- the variance beyond the rows may be larger by this share
+local TAIL_DOUBT = 0.2 -- what lies beyond the rows may be wrong by this share
 local WORK = { seconds = 0.03, least = 256, most = 2048 }
 
 ---@param values Array
@@ -53,6 +53,24 @@ local function add_sampling_errors(drawn, found, runs)
   end
 end
 
+---The draws cannot show the mean of what the fit misses, which the rows only sample; nor the tails
+---beyond the rows; nor the further, more extreme row that a column's own distribution lacks.
+---@param known Uncertainty
+---@param runs Population
+---@param found Simulation
+---@param mean Quantity its interval widens
+---@param sd Quantity likewise
+local function allow_for_unseen(known, runs, found, mean, sd)
+  local beyond = domain.distance(known.domain, found.points.x):gt(0)
+  local deviations, unseen = (found.own - mean.value):abs(), math.min(1 / runs:sample_size(), 1)
+  local least = quantiles.normal(found.level) * math.sqrt(known.missed / known.clusters)
+    + TAIL_DOUBT * (beyond * deviations):mean()
+  mean.low = math.min(mean.low, mean.value - least)
+  mean.high = math.max(mean.high, mean.value + least)
+  local tails = TAIL_DOUBT * (beyond * deviations ^ 2):mean()
+  sd.high = math.sqrt(sd.high ^ 2 + tails + unseen * deviations:quantile(1 - unseen) ^ 2)
+end
+
 ---@param f Model
 ---@param found Quantity a value of the output
 ---@return Quantity
@@ -80,21 +98,11 @@ return function(f, runs, asking)
   if runs:sample_size() < math.huge then
     add_sampling_errors(drawn, found, runs)
   end
-  local mean, known = found:quantity(drawn[1]), f.uncertainty
-  if known then -- what the fit misses has a mean too, which the rows only sample
-    local least = quantiles.normal(asking.level) * math.sqrt(known.missed / known.clusters)
-    mean.low, mean.high =
-      math.min(mean.low, mean.value - least), math.max(mean.high, mean.value + least)
+  local mean, sd = found:quantity(drawn[1]), found:quantity(drawn[2]:max(0):sqrt(), 0)
+  if f.uncertainty then
+    allow_for_unseen(f.uncertainty, runs, found, mean, sd)
   end
-  local moments = measure.write({}, "mean", bounded(f, mean))
-  measure.write(moments, "sd", found:quantity(drawn[2]:max(0):sqrt(), 0))
-  if known then
-    local beyond = domain.distance(known.domain, found.points.x):gt(0)
-    local squares, unseen = (found.own - moments.mean) ^ 2, 1 / runs:sample_size()
-    local tails = TAIL_DOUBT * (beyond * squares):mean()
-    local further_row = unseen * squares:quantile(1 - math.min(unseen, 1)) -- that a column lacks
-    moments.sd_hi = math.sqrt(moments.sd_hi ^ 2 + tails + further_row)
-  end
+  local moments = measure.write(measure.write({}, "mean", bounded(f, mean)), "sd", sd)
   moments.quantiles = lists.map(PROBABILITIES, function(probability, position)
     local quantile = bounded(f, found:quantity(drawn[position + 2]))
     return measure.write({ probability = probability }, "value", quantile)
