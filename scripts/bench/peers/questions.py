@@ -162,7 +162,7 @@ def compare_measures(sobolab: str, seeds: range) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1] == "measures":
-        first, last = map(int, sys.argv[3:5] or (101, 112))
+        first, last = map(int, sys.argv[3:5] or (101, 108))
         compare_measures(sys.argv[2], range(first, last + 1))
     else:
         for name, case in CASES.items():
