@@ -241,8 +241,18 @@ function sections.analysis()
   bench.report("Large and wide tables (targets: a minute, and four times the table's size)", rows)
 end
 
-local OTHERS =
-  { "mars", "forest", "estimators", "read", "dashboard", "study", "paper", "run", "interrupt" }
+local OTHERS = {
+  "mars",
+  "forest",
+  "estimators",
+  "read",
+  "dashboard",
+  "study",
+  "paper",
+  "run",
+  "interrupt",
+  "scale",
+}
 for _, name in ipairs(#arg > 0 and arg or { "board", "analysis", table.unpack(OTHERS) }) do
   if sections[name] then
     sections[name]()

@@ -156,12 +156,9 @@ static int mix(lua_State *L) {
 }
 
 SL_MODULE(draws) {
-  static const luaL_Reg functions[] = {{"paths", paths},
-                                       {"new", new_draws},
-                                       {"evaluate", evaluate},
-                                       {"shares", shares},
-                                       {"mix", mix},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"paths", paths},       {"new", new_draws},
+                                       {"evaluate", evaluate}, {"shares", shares},
+                                       {"mix", mix},           {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -38,10 +38,10 @@ t.test("a table without noise gets its function's indices, and a verdict", funct
 end)
 
 t.test("a large table is fitted only as far as its indices gain", function()
-  local f = fn.formula("x1 + 2 * abs(x2 - 0.3) * x3")
-  local runs = f:sample(6000, { design = "random", seed = 2 })
+  local kinked = fn.formula("x1 + 2 * abs(x2 - 0.3) * x3")
+  local runs = kinked:sample(6000, { design = "random", seed = 2 })
   local plain = data.new { { "a", runs.x1 }, { "b", runs.x2 }, { "c", runs.x3 }, { "y", runs.y } }
-  local found, truth = analyze(plain), sobol(f, { n = 65536 })
+  local found, truth = analyze(plain), sobol(kinked, { n = 65536 })
   t.contains(found.notes[1], "fitted to 600 rows at random, and tested on all")
   for input = 1, 3 do
     t.between(truth.total[input], found.total_lo[input], found.total_hi[input])

@@ -129,7 +129,7 @@ local function worst_point(window)
     for _, point in ipairs(window.points) do
       job.checkpoint()
       local excess = excess_of(window, point)
-      if not (excess <= most) then
+      if excess > most or excess ~= excess then
         worst, most = point, excess
       end
     end

@@ -44,7 +44,7 @@ local function widen(analysis, limit)
 end
 
 ---@param problem Problem
----@param analysis Analysis gains its verdict, each input's status, and any `drift` or `constant` inputs
+---@param analysis Analysis gains its verdict, each input's status, and any `drift` and `constant`
 ---@return Analysis
 return function(problem, analysis)
   local caveats, notes = {}, {}

@@ -15,8 +15,8 @@ local cross_validation = {}
 ---@field data Training the rows to fit
 ---@field held_out? Training
 ---@field is_whole boolean no rows are held out
----@field is_large boolean no one row has a say in a fit's structure, or most held-out rows are in no
----fit, so folds may share that structure
+---@field is_large boolean no one row has a say in a fit's structure, or most held-out rows are in
+---no fit, so folds may share that structure
 ---@field first_fold? Model its fit without the first fold
 
 ---@class Candidate a surrogate with its settings
@@ -26,7 +26,7 @@ local cross_validation = {}
 ---@field slow? boolean it enters only if no quick candidate is exact
 ---@field suits? fun(given: Inputs): boolean
 ---@field widest? integer with more inputs than this, it gets those that the screens use
----@field widest_dependent? integer with more inputs, if any are dependent, it is too dear to evaluate
+---@field widest_dependent? integer with more inputs, if some are dependent, it costs too much
 ---@field screens? boolean it picks its own inputs quickly, and so screens for the others
 ---@field link? Link it fits the output on that scale
 ---@field posterior? Posterior it is no surrogate, and comes with its own held-out residuals

@@ -6,6 +6,7 @@ import os
 import sys
 import time
 import warnings
+from collections.abc import Callable
 
 import numpy as np
 import pandas
@@ -55,6 +56,19 @@ def chaos():
     size = ot.FixedStrategy(basis, max(min(len(y), 500), p + 1))
     return lambda: ot.FunctionalChaosAlgorithm(
         x, y[:, None], ot.JointDistribution(marginals), size, ot.LeastSquaresStrategy(selection)).run()
+
+
+def boosting() -> Callable[[], object]:
+    """What a user of scikit-learn would do: five folds, a fit, and permutation importance."""
+    from sklearn.ensemble import HistGradientBoostingRegressor
+    from sklearn.inspection import permutation_importance
+    from sklearn.model_selection import cross_val_score
+
+    def analyse() -> object:
+        cross_val_score(HistGradientBoostingRegressor(), x, y, cv=5)
+        return permutation_importance(HistGradientBoostingRegressor().fit(x, y), x, y)
+
+    return analyse
 
 
 def first_order():

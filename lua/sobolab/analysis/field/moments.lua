@@ -125,7 +125,7 @@ function Joint:of_fit(purpose, sampler)
   end, of_couples(basis, self.weights))
 end
 
----With g the nearest component's draw and s the deviation, the point's draw is s g + sum of v_k g_k,
+---With g the nearest component's draw and s the deviation, the point's is s g + sum of v_k g_k,
 ---where v is the weights less s for that component.
 ---@param sampler Sampler with one batch
 ---@return Parts variances of the point's draws, and then of its fit

@@ -99,7 +99,7 @@ return function(problem, basis, combination)
   local ensemble = ensemble_of(problem, basis, combination)
   local analysis = stages.conclude(problem, ensemble, inference_of(ensemble, basis, combination))
   analysis.mean, analysis.sd = problem.rows.data.y:mean(), math.sqrt(analysis.variance)
-  for k, component in ipairs(basis.components) do -- from the rows' mean to the inputs' distributions
+  for k, component in ipairs(basis.components) do -- from the rows to the inputs' distributions
     local shift = component.solution.analysis.mean - component.fitted_mean
     analysis.mean = analysis.mean + combination.weights[k] * shift / component.sd
   end

@@ -32,7 +32,7 @@ function Span:add(values)
     take_out(own, direction)
   end
   local square = (own.residuals ^ 2):mean()
-  if not (square > INDEPENDENT) then
+  if square <= INDEPENDENT then
     return false
   end
   local direction = own.residuals / math.sqrt(square)

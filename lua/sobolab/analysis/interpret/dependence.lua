@@ -157,7 +157,7 @@ local function all_tied(groups)
   return { sets = { lists.up_to(#groups.names) }, dependent = true, assumed = true }
 end
 
----A wider table is tested in blocks of neighbouring inputs, and can be analysed only as independent.
+---A wider table is tested in blocks of neighbouring inputs, and must be independent.
 ---@param rows Rows its notes grow
 ---@param wanted? boolean|"auto"
 local function check_wide(rows, wanted)
