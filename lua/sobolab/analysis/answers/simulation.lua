@@ -32,6 +32,7 @@ Simulation.__index = Simulation
 ---@field high number
 
 local BATCHES = 8 -- scrambled apart, so that their spread is the points' error
+local MOST_CELLS, FEWEST_POINTS = 1 << 19, 16 -- of a batch, when the inputs are thousands
 local DRAWS_OF_ERROR = 512 -- for a model that has no draws
 
 ---@param f Model
@@ -41,12 +42,13 @@ local DRAWS_OF_ERROR = 512 -- for a model that has no draws
 ---@return Simulation
 function simulation.run(f, draw, asking, work)
   local known = f.uncertainty
+  local least = math.min(work.least, math.max(MOST_CELLS // #f.inputs, FEWEST_POINTS))
   local size = asking.n and math.max(asking.n // BATCHES, 1)
-    or outputs.affordable(f, work.seconds / BATCHES, work.least, work.most)
+    or outputs.affordable(f, work.seconds / BATCHES, least, work.most)
   local points = population.join(lists.map(lists.up_to(BATCHES), function(batch)
     return draw(size, seed.derive(asking.seed, batch))
   end))
-  local count = known and outputs.affordable(known.draws, work.seconds, work.least, 2048) or 1
+  local count = known and outputs.affordable(known.draws, work.seconds, least, 2048) or 1
   local few = population.take(points, arrays.steps(math.min(count, BATCHES * size), 1, 1))
   return setmetatable({
     points = points,
