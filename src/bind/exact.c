@@ -106,13 +106,13 @@ typedef struct {
   sl_rows rows;
   size_t count;
   sl_column **columns;
-  double **main, **total;
+  double **main;
 } effects_job;
 
 static sl_status step_effects(sl_job *job, sl_error *error) {
   const effects_job *self = (effects_job *)job;
   const sl_status status =
-      sl_effects(self->model, self->groups, self->rows, self->main, self->total, job, error);
+      sl_effects(self->model, self->groups, self->rows, self->main, job, error);
   return status == SL_OK ? SL_DONE : status;
 }
 
@@ -122,25 +122,24 @@ static int push_effects(lua_State *L, const sl_job *job) {
   return 1;
 }
 
-/* effects(model, columns, "main" or "total", groups, [only]): a job that gives one array a group,
+/* effects(model, columns, groups, [only]): a job that gives one array a group,
    or that of group `only` alone. */
 static int effects(lua_State *L) {
-  static const char *const kinds[] = {"main", "total", NULL};
-  lua_settop(L, 5);
+  lua_settop(L, 4);
   effects_job *self = sl_push_new_job(L, sizeof *self, step_effects, push_effects);
   sl_pool *pool = &self->job.object.pool;
   self->model = sl_pool_hold(pool, check_products(L, 1));
   self->rows = sl_check_rows(L, 2, self->model->model.inputs->count, pool);
-  self->groups = sl_check_groups(L, 4, self->rows.width, pool);
-  const size_t first = (size_t)luaL_optinteger(L, 5, 1) - 1;
-  luaL_argcheck(L, first < self->groups.count, 5, "no such group");
-  self->count = lua_isnil(L, 5) ? self->groups.count : 1;
+  self->groups = sl_check_groups(L, 3, self->rows.width, pool);
+  const size_t first = (size_t)luaL_optinteger(L, 4, 1) - 1;
+  luaL_argcheck(L, first < self->groups.count, 4, "no such group");
+  self->count = lua_isnil(L, 4) ? self->groups.count : 1;
   double **outputs = SL_ALLOC(pool, double *, self->groups.count);
   self->columns = sl_new_columns(L, pool, self->count, self->rows.count);
   for (size_t i = 0; i < self->count; i++)
     outputs[first + i] = self->columns[i]->values;
-  *(luaL_checkoption(L, 3, NULL, kinds) == 0 ? &self->main : &self->total) = outputs;
-  lua_settop(L, 6);
+  self->main = outputs;
+  lua_settop(L, 5);
   return 1;
 }
 

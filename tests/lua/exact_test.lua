@@ -111,13 +111,8 @@ for kind, options in pairs { mars = { degree = 4, max_terms = 61, threshold = 0 
     local mean, additive = conditional_mean(grid, 0), 0
     for group, mask in ipairs { 5, 2, 8 } do
       t.near(
-        exact.effects(grid.m, columns, "main", groups)[group],
+        exact.effects(grid.m, columns, groups)[group],
         conditional_mean(grid, mask) - mean,
-        1e-9
-      )
-      t.near(
-        exact.effects(grid.m, columns, "total", groups, group)[1],
-        grid.y - conditional_mean(grid, 15 ~ mask),
         1e-9
       )
     end

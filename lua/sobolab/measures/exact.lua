@@ -72,19 +72,14 @@ function exact.derivatives(f)
   return run(f, { slopes = true })
 end
 
----For each group, or for group `only`: E[f | group] - E f when `kind` is "main", and
----f - E[f | all the rest] when it is "total".
+---For each group, or for group `only`: E[f | group] - E f.
 ---@param f Model
 ---@param columns Array[] one for each input
----@param kind "main"|"total"
 ---@param groups? Groups each input on its own by default
 ---@param only? integer
 ---@return Array[]
-function exact.effects(f, columns, kind, groups, only)
-  return job.run(
-    bind.effects(f, columns, kind, groups and groups.of_input, only),
-    { label = "effects" }
-  )
+function exact.effects(f, columns, groups, only)
+  return job.run(bind.effects(f, columns, groups and groups.of_input, only), { label = "effects" })
 end
 
 ---The mean plus all main effects.

@@ -107,7 +107,7 @@ local function effect_at(f, position, x, rows)
     for input = 1, #f.inputs do
       columns[input] = x -- the others do not count
     end
-    return exact.effects(f, columns, "main", nil, position)[1]
+    return exact.effects(f, columns, nil, position)[1]
   elseif f.own_effect then
     return f:own_effect(position, x)
   end

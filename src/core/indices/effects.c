@@ -10,7 +10,7 @@ typedef struct {
   const sl_products *model;
   sl_groups groups;
   sl_rows rows;
-  double *const *main, *const *total;
+  double *const *main;
   sl_moments moments;
 } effects;
 
@@ -20,7 +20,7 @@ typedef struct {
   size_t *groups, *slot_of_group;
   const double **values;
   double *means, *means_after;
-  double *merged, *before; /* a block for each group */
+  double *merged; /* a block for each group */
 } term_groups;
 
 SL_INLINE void group_term(const effects *all, size_t term, const double *values, size_t count,
@@ -63,48 +63,15 @@ SL_INLINE void add_main(const effects *all, double scale, const term_groups *hel
   }
 }
 
-/* Each group's factor less its mean, times the other groups' values. */
-SL_INLINE void add_total(const effects *all, double scale, const term_groups *held, size_t first,
-                         size_t count) {
-  double after[SL_LARGEST_BLOCK], unwanted[SL_LARGEST_BLOCK], *before = held->before;
-#pragma omp simd
-  for (size_t i = 0; i < count; i++) {
-    before[i] = scale;
-    after[i] = unwanted[i] = 1;
-  }
-  for (size_t slot = 0; slot + 1 < held->count; slot++, before += count) {
-    const double *value = held->values[slot];
-#pragma omp simd
-    for (size_t i = 0; i < count; i++)
-      before[count + i] = before[i] * value[i];
-  }
-  for (size_t slot = held->count; slot-- > 0;) {
-    double *column = all->total[held->groups[slot]], *out = column ? column + first : unwanted;
-    const double *value = held->values[slot], mean = held->means[slot];
-    before = held->before + slot * count;
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
-      out[i] += before[i] * (value[i] - mean) * after[i];
-      after[i] *= value[i];
-    }
-  }
-}
-
 SL_KERNEL(add_block,
           (const effects *all, const double *values, term_groups *held, size_t first, size_t count),
           (all, values, held, first, count)) {
-  for (size_t group = 0; group < all->groups.count; group++) {
-    if (all->main && all->main[group])
+  for (size_t group = 0; group < all->groups.count; group++)
+    if (all->main[group])
       sl_vector_fill(count, 0, all->main[group] + first);
-    if (all->total && all->total[group])
-      sl_vector_fill(count, 0, all->total[group] + first);
-  }
   for (size_t term = 0; term < all->model->terms.term_count; term++) {
     group_term(all, term, values, count, held);
-    if (all->main)
-      add_main(all, all->model->terms.coefficients[term], held, first, count);
-    if (all->total)
-      add_total(all, all->model->terms.coefficients[term], held, first, count);
+    add_main(all, all->model->terms.coefficients[term], held, first, count);
   }
 }
 
@@ -117,8 +84,7 @@ static sl_status effects_of_unit(void *context, size_t unit, sl_pool *scratch, s
                       .values = SL_ALLOC(scratch, const double *, longest),
                       .means = SL_ALLOC(scratch, double, longest),
                       .means_after = SL_ALLOC(scratch, double, longest),
-                      .merged = SL_ALLOC(scratch, double, block *longest),
-                      .before = SL_ALLOC(scratch, double, block *longest)};
+                      .merged = SL_ALLOC(scratch, double, block *longest)};
   if (scratch->failed)
     return sl_out_of_memory(error);
   const size_t end = sl_min((unit + 1) * BLOCKS_A_UNIT * block, all->rows.count);
@@ -131,8 +97,8 @@ static sl_status effects_of_unit(void *context, size_t unit, sl_pool *scratch, s
 }
 
 sl_status sl_effects(const sl_products *model, sl_groups groups, sl_rows rows, double *const *main,
-                     double *const *total, const sl_job *job, sl_error *error) {
-  effects all = {.model = model, .groups = groups, .rows = rows, .main = main, .total = total};
+                     const sl_job *job, sl_error *error) {
+  effects all = {.model = model, .groups = groups, .rows = rows, .main = main};
   sl_pool scratch = {0};
   sl_status status = sl_moments_of(model, false, job, &scratch, &all.moments, error);
   if (status == SL_OK)

@@ -4,10 +4,10 @@
 
 #include "core/models/products/products.h"
 
-/* For each group g, fills main[g] with E[f | x_g] - E f, and total[g] with f - E[f | all but x_g].
-   Their mean squares are V S_g and V T_g. Either array, or any entry of one, may be NULL. */
+/* For each group g, fills main[g] with E[f | x_g] - E f, whose mean square is V S_g. Any entry
+   may be NULL. */
 sl_status sl_effects(const sl_products *model, sl_groups groups, sl_rows rows, double *const *main,
-                     double *const *total, const sl_job *job, sl_error *error);
+                     const sl_job *job, sl_error *error);
 
 /* The first-order ANOVA of `model`: its mean plus all main effects, the nearest additive model. */
 sl_products *sl_additive_part(const sl_products *model, sl_error *error);
