@@ -37,7 +37,7 @@ t.test("a table without noise gets its function's indices, and a verdict", funct
   t.contains(said(a), "led by x1 with x3")
 end)
 
-t.test("a large table is fitted only as far as its indices gain", function()
+t.statistical("a large table is fitted only as far as its indices gain", function()
   local kinked = fn.formula("x1 + 2 * abs(x2 - 0.3) * x3")
   local runs = kinked:sample(6000, { design = "random", seed = 2 })
   local plain = data.new { { "a", runs.x1 }, { "b", runs.x2 }, { "c", runs.x3 }, { "y", runs.y } }
@@ -52,7 +52,7 @@ t.test("a large table is fitted only as far as its indices gain", function()
   t.equal(analyze(noisy).surrogate.rows, 6000)
 end)
 
-t.test("the paper's g-function is found from 300 rows", function()
+t.statistical("the paper's g-function is found from 300 rows", function()
   t.between(index_error(analyze(fn.g():sample(300)), fn.g():truth()), 0, 0.11)
 end)
 
@@ -105,7 +105,7 @@ t.test("repeated rows do not flatter the fit, and they measure the noise", funct
   t.equal(#a.held_out, 150)
 end)
 
-t.test("a Saltelli design's blocks are held out whole", function()
+t.statistical("a Saltelli design's blocks are held out whole", function()
   local a = analyze(sample(f, 240, { design = "saltelli" }))
   t.contains(said(a), "Saltelli design")
   t.near(a.total, total, 2e-3)
@@ -149,7 +149,7 @@ t.test("fit.auto predicts as well as it says, on one thread as on two", function
   t.between(missed, 0, math.min(5 * (1 - m.q2), 0.02))
 end)
 
-t.test("a few inputs are found among three hundred", function()
+t.statistical("a few inputs are found among three hundred", function()
   local wide = fn.formula("3*x7 + 4*x100*x250 + 0*x300")
   local a = analyze(wide:sample(200))
   t.near(a.total, wide:truth().total, 2e-3)
@@ -169,7 +169,7 @@ t.test("first_order needs no surrogate, is unbiased, and its intervals cover", f
   t.between(inside / (2 * tables), t.sanitized and 0.8 or 0.9, 1)
 end)
 
-t.test("misses along a curved jump are not taken for noise", function()
+t.statistical("misses along a curved jump are not taken for noise", function()
   local ball = fn.formula("((x1 - 0.5)^2 + (x2 - 0.5)^2 < 0.12) + 0*x3")
   local a, truth = analyze(ball:sample(t.sanitized and 100 or 400)), ball:truth()
   t.near(a.total, truth.total, t.sanitized and 0.25 or 0.06)

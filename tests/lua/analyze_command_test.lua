@@ -203,7 +203,7 @@ t.test("a constant input, a large mean, repeats and a wild output", function()
   t.contains(notes(found):lower(), "row 17")
 end)
 
-t.test("noisy rows keep 0 <= S <= T <= 1, and say how many more would help", function()
+t.statistical("noisy rows keep 0 <= S <= T <= 1, and say how many more would help", function()
   local d = runs(80)
   local path = saved(d:with {
     y = function(row)
@@ -280,7 +280,7 @@ t.test("a series in a second file gets indices per step, a weighted summary and 
   t.contains(run(saved(d:drop("y"):with(steps))).stderr, "-y t0:t5")
 end)
 
-t.test("an output unlike those before it is still fitted well", function()
+t.statistical("an output unlike those before it is still fitted well", function()
   local d, outputs = runs(128), {}
   for position = 1, 4 do
     outputs["y" .. position] = position * d.a + d.b

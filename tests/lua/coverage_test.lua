@@ -38,11 +38,11 @@ end
 
 local SOME = range(1, 12):list()
 
-t.test("predictions' intervals are neither too narrow nor too wide", function()
+t.statistical("predictions' intervals are neither too narrow nor too wide", function()
   t.between(mean_score(SOME, { rows = 150, model = "chaos" }, predicted), 0.92, 0.985)
 end)
 
-t.test("the mean's and the sd's intervals hold, from few rows", function()
+t.statistical("the mean's and the sd's intervals hold, from few rows", function()
   local many = range(31, 60):list()
   t.between(mean_score(many, { rows = 50, model = "chaos" }, holding "mean"), 0.9, 1)
   t.between(
@@ -52,10 +52,13 @@ t.test("the mean's and the sd's intervals hold, from few rows", function()
   )
 end)
 
-t.test("a rare event's interval allows for the peaks that a fit to noisy rows flattens", function()
-  local settings = { rows = 200, noise = 0.25, model = "gp", rare = 0.002 }
-  local reached = mean_score({ 5, 13, 17, 25, 61 }, settings, function(a)
-    return a.event.probability_hi >= 0.002 and 1 or 0
-  end)
-  t.between(reached, 0.8, 1)
-end)
+t.statistical(
+  "a rare event's interval allows for the peaks that a fit to noisy rows flattens",
+  function()
+    local settings = { rows = 200, noise = 0.25, model = "gp", rare = 0.002 }
+    local reached = mean_score({ 5, 13, 17, 25, 61 }, settings, function(a)
+      return a.event.probability_hi >= 0.002 and 1 or 0
+    end)
+    t.between(reached, 0.8, 1)
+  end
+)

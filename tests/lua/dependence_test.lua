@@ -141,7 +141,7 @@ t.test("dependence without correlation is found, and so are fixed sums and categ
   end
 end)
 
-t.test("a linear function of correlated normals gets its closed forms", function()
+t.statistical("a linear function of correlated normals gets its closed forms", function()
   local x = normals.inputs(PAIRED):sample(2000, { seed = 1 }).columns
   local a = quick(runs(x, x[1] + 2 * x[2] + 1.5 * x[3] + normal(uniform(1, 2000, 5)[1]) / 2))
   check_indices(a, normals.truth(PAIRED, { 1, 2, 1.5 }, 0.25), 0.03)
@@ -175,7 +175,7 @@ t.test("a function of dependent text categories gets the indices of its cells", 
   check_indices(quick(d), truth, 0.03)
 end)
 
-t.test("a curved tie, and an interaction with it", function()
+t.statistical("a curved tie, and an interaction with it", function()
   -- With a uniform on [-1, 1] and b = a^2, y = a + 3 b c has the parts a and 3 b c.
   local u = uniform(2, 2000, 3)
   local a, c = 2 * u[1] - 1, u[2]
@@ -186,7 +186,7 @@ t.test("a curved tie, and an interaction with it", function()
   check_indices(quick(runs({ a, a ^ 2, c }, a + 3 * a ^ 2 * c), { x = "x1,x2,x3" }), truth, 0.03)
 end)
 
-t.test("fractions have no total effect, and none is called safe to fix", function()
+t.statistical("fractions have no total effect, and none is called safe to fix", function()
   local x = fractions(3, 300, 1)
   x[4] = uniform(1, 300, 2)[1]
   local a = quick(runs(x, x[1] + 3 * x[2] * x[3]))
@@ -199,31 +199,34 @@ t.test("fractions have no total effect, and none is called safe to fix", functio
   t.contains(sobol(fit.mars(runs(x, x[1]))).notes[1], "as independent")
 end)
 
-t.test("dependence inside a group does not count, but the group's share has it", function()
+t.statistical("dependence inside a group does not count, but the group's share has it", function()
   local x = normals.inputs(PAIRED):sample(2000, { seed = 2 }).columns
   local a = quick(runs(x, x[1] + x[2] + x[3]), { groups = { pair = { "x1", "x2" } } })
   t.equal({ a.dependent, a.tied }, { false, {} })
   t.near({ a.first.pair, a.total.pair, a.total.x3 }, { 3.4 / 4.4, 3.4 / 4.4, 1 / 4.4 }, 0.03)
 end)
 
-t.test("the user can overrule the test, and a declaration is held against the rows", function()
-  local x = normals.inputs(PAIRED):sample(400, { seed = 3 }).columns
-  local d = runs(x, x[1] + x[2] + x[3])
-  local as_independent = quick(d, { dependent = false })
-  t.near(as_independent.total, { 1 / 3, 1 / 3, 1 / 3 }, 0.06)
-  t.contains(as_independent.notes[1], "x1 and x2 are dependent")
-  local u = uniform(2, 200, 1)
-  local as_dependent = quick(runs(u, 2 * u[1] + u[2]), { dependent = true })
-  t.equal(as_dependent.dependent, true)
-  t.near(as_dependent.shapley, { 0.8, 0.2 }, 0.08)
+t.statistical(
+  "the user can overrule the test, and a declaration is held against the rows",
+  function()
+    local x = normals.inputs(PAIRED):sample(400, { seed = 3 }).columns
+    local d = runs(x, x[1] + x[2] + x[3])
+    local as_independent = quick(d, { dependent = false })
+    t.near(as_independent.total, { 1 / 3, 1 / 3, 1 / 3 }, 0.06)
+    t.contains(as_independent.notes[1], "x1 and x2 are dependent")
+    local u = uniform(2, 200, 1)
+    local as_dependent = quick(runs(u, 2 * u[1] + u[2]), { dependent = true })
+    t.equal(as_dependent.dependent, true)
+    t.near(as_dependent.shapley, { 0.8, 0.2 }, 0.08)
 
-  local law = dist.normal(0, 1)
-  t.contains(quick(d, { inputs = numbered(3, law) }).notes[1], "declared independent")
-  t.equal(quick(d, { inputs = normals.inputs(PAIRED) }).tied[1].names, { "x1", "x2" })
-  local opposed = normals.inputs { { 1, -0.5, 0 }, { -0.5, 1, 0 }, { 0, 0, 1 } }
-  t.raises("correlation of -0.5", quick, d, { inputs = opposed })
-  t.raises("cannot be reweighted", quick, d, { inputs = numbered(3, dist.normal(0.5, 0.6)) })
-end)
+    local law = dist.normal(0, 1)
+    t.contains(quick(d, { inputs = numbered(3, law) }).notes[1], "declared independent")
+    t.equal(quick(d, { inputs = normals.inputs(PAIRED) }).tied[1].names, { "x1", "x2" })
+    local opposed = normals.inputs { { 1, -0.5, 0 }, { -0.5, 1, 0 }, { 0, 0, 1 } }
+    t.raises("correlation of -0.5", quick, d, { inputs = opposed })
+    t.raises("cannot be reweighted", quick, d, { inputs = numbered(3, dist.normal(0.5, 0.6)) })
+  end
+)
 
 t.test("JSON and CSV carry the tied sets, on one thread as on two", function()
   local x = normals.inputs(PAIRED):sample(200, { seed = 4 }).columns

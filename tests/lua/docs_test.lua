@@ -30,7 +30,8 @@ table.insert(pages, 1, root .. "/README.md")
 for _, path in ipairs(pages) do
   local code = runnable_code(t.read(path))
   if code ~= "" and not path:find("/reference%.md$") then
-    t.test("the examples of " .. path:sub(#root + 2), function()
+    local test = code:find("analyze") and t.statistical or t.test
+    test("the examples of " .. path:sub(#root + 2), function()
       examples.run({ root .. "/tests/support/page.lua", path }, workplace(), code)
     end)
   end

@@ -15,13 +15,6 @@ local training = require "sobolab.data.training"
 
 local KINDS = { "first", "total" }
 
--- Under the sanitizers a test only walks the code.
-local function statistical(name, body)
-  if not t.sanitized then
-    t.test(name, body)
-  end
-end
-
 local function normals(count, seed)
   return numbered(1, dist.normal(0, 1)):sample(count, { seed = seed }).x1
 end
@@ -149,7 +142,7 @@ local function calibration(count, rows_of, noise_of)
   return held[0.95] / indices, held[0.5] / indices, error
 end
 
-statistical("intervals from few rows are neither too narrow nor too wide", function()
+t.statistical("intervals from few rows are neither too narrow nor too wide", function()
   local wide, narrow, error = calibration(36, function()
     return 40
   end, function(k)
@@ -160,7 +153,7 @@ statistical("intervals from few rows are neither too narrow nor too wide", funct
   t.between(error, 0, 0.25)
 end)
 
-statistical("nor are those from too many rows for a posterior", function()
+t.statistical("nor are those from too many rows for a posterior", function()
   local wide, narrow = calibration(6, function()
     return 520
   end, function()
@@ -170,7 +163,7 @@ statistical("nor are those from too many rows for a posterior", function()
   t.between(narrow, 0.35, 0.75)
 end)
 
-statistical("a column's own distribution widens the interval, as the forecast says", function()
+t.statistical("a column's own distribution widens the interval, as the forecast says", function()
   local f, inside = fn.formula("2*x1 + x2"), 0
   for seed = 1, 60 do
     local d = f:sample(80, { seed = seed })
@@ -193,12 +186,12 @@ t.test("without noise, what no fit can follow belongs to the inputs", function()
   t.equal(analyze(d:take(range(0, 2 * #d - 1) % #d + 1), { seed = 1 }).noise, 0)
 end)
 
-statistical("a fit that explains nothing does not call it all noise", function()
+t.statistical("a fit that explains nothing does not call it all noise", function()
   local f = fn.formula("sin(40*x1 + 50*x2*x3)")
   t.between(array(analyze(f:sample(40, { seed = 1 }), { seed = 1 }).total_hi):min(), 0.8, 1)
 end)
 
-statistical("noise that grows with an input is noise, and no interaction", function()
+t.statistical("noise that grows with an input is noise, and no interaction", function()
   local x = numbered(3):sample(300, { seed = 1 }).columns
   local a = analyze(table_of(x, x[1] + 0.7 * x[2] * normals(300, 2), numbered(3)), { seed = 1 })
   t.near(a.total, { 0.338, 0, 0 }, 0.07)
@@ -224,7 +217,7 @@ t.test("an output that spans decades is fitted on another scale, which saves and
   end
 end)
 
-statistical("an output with a floor is followed as a smooth function that is cut off", function()
+t.statistical("an output with a floor is followed as a smooth function that is cut off", function()
   local f = fn.formula("max(sin(3*x1) + x2*x3 + x4 - 1.4, 0)")
   local a = analyze(f:sample(80, { seed = 1 }), { seed = 1 })
   t.between(a.q2, 0.98, 1)
@@ -254,7 +247,7 @@ t.test("an event that two rows show gets wide intervals", function()
   t.between(missed, 0, 5)
 end)
 
-statistical("many weak inputs support each other", function()
+t.statistical("many weak inputs support each other", function()
   local terms = {}
   for input = 1, 40 do
     terms[input] = ("%.2f*(x%d + 0.05*sin(5*x%d))"):format(1 + input % 3 / 2, input, input)
@@ -264,7 +257,7 @@ statistical("many weak inputs support each other", function()
   t.between(index_error(a, truth_of(f)), 0, 0.2)
 end)
 
-statistical("no input matters by chance when residuals go together in clusters", function()
+t.statistical("no input matters by chance when residuals go together in clusters", function()
   for seed, rows in ipairs { 150, 150, 150, 600, 600 } do
     local clusters = range(0, rows - 1) % 15 + 1
     local x = lists.map(numbered(4):sample(15, { seed = seed }).columns, function(centres, k)

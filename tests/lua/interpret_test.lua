@@ -88,21 +88,24 @@ t.test("each answer to a question is a command that works", function()
   term:expect("Inputs:   a, b and c", { history = true })
 end)
 
-t.test("a counter that explains the output is a drift, or else may be a swept input", function()
-  local a, b, _, y = linear(120)
-  local count = range(1, 120)
-  local drifting = analyze(table_of("run", count, "a", a, "b", b, "y", y + count / 20))
-  t.contains(said(drifting), "y drifts with run")
-  t.equal(said(drifting):find("as noise"), nil)
-  local swept = table_of("blades", count, "a", a, "b", b, "y", 3 * a + count / 20)
-  t.raises("blades counts up like a run number", analyze, swept)
-  t.near(analyze(swept, { x = "blades,a,b" }).first, { 0.8, 0.2, 0 }, 0.02)
-  t.contains(said(analyze(swept, { skip = "blades" })), "drifts with the order of the rows")
-  for _, key in ipairs { "a", "y" } do
-    local sorted = table_of("a", a, "b", b, "y", y + noise(120)):sort(key):with { run = count }
-    t.equal(analyze(sorted, { y = "y" }).drift, nil, "sorted by " .. key)
+t.statistical(
+  "a counter that explains the output is a drift, or else may be a swept input",
+  function()
+    local a, b, _, y = linear(120)
+    local count = range(1, 120)
+    local drifting = analyze(table_of("run", count, "a", a, "b", b, "y", y + count / 20))
+    t.contains(said(drifting), "y drifts with run")
+    t.equal(said(drifting):find("as noise"), nil)
+    local swept = table_of("blades", count, "a", a, "b", b, "y", 3 * a + count / 20)
+    t.raises("blades counts up like a run number", analyze, swept)
+    t.near(analyze(swept, { x = "blades,a,b" }).first, { 0.8, 0.2, 0 }, 0.02)
+    t.contains(said(analyze(swept, { skip = "blades" })), "drifts with the order of the rows")
+    for _, key in ipairs { "a", "y" } do
+      local sorted = table_of("a", a, "b", b, "y", y + noise(120)):sort(key):with { run = count }
+      t.equal(analyze(sorted, { y = "y" }).drift, nil, "sorted by " .. key)
+    end
   end
-end)
+)
 
 t.test("the conventions of Optuna, NetLogo and the EMA Workbench settle the roles", function()
   local a, b, c, y = linear(40)
@@ -140,7 +143,7 @@ local function long_runs(count, steps, value)
   )
 end
 
-t.test("a long table is a series, in any order of its rows", function()
+t.statistical("a long table is a series, in any order of its rows", function()
   local runs = long_runs(64, 6, function(a, b, _, time)
     return 3 * a + time * b
   end)
@@ -164,7 +167,7 @@ t.test("a long table is a series, in any order of its rows", function()
   t.contains(said(ragged), "each run's last value")
 end)
 
-t.test("rows of one run count once, whether or not a column names it", function()
+t.statistical("rows of one run count once, whether or not a column names it", function()
   local own = noise(45)
   local runs = long_runs(45, 14, function(_, _, _, time, run)
     return own:take(run) + time / 100
@@ -182,23 +185,26 @@ t.test("rows of one run count once, whether or not a column names it", function(
   end
 end)
 
-t.test("unrelated chains do not explain each other, and a true relation still shows", function()
-  local function walk()
-    return noise(600):cumsum()
+t.statistical(
+  "unrelated chains do not explain each other, and a true relation still shows",
+  function()
+    local function walk()
+      return noise(600):cumsum()
+    end
+    for _ = 1, 3 do
+      local found = analyze(table_of("a", walk(), "b", walk(), "c", walk(), "y", walk()))
+      t.equal(statuses(found), "unknown unknown unknown")
+      t.contains(said(found), "in sequence")
+    end
+    local a, b = walk(), walk()
+    t.equal(analyze(table_of("a", a, "b", b, "y", 3 * a)).status.a, "matters")
+    local row = range(0, 14 ^ 2 - 1)
+    local grid = analyze(table_of("a", row % 14, "b", row // 14, "y", row % 14 + (row // 14) ^ 1.5))
+    t.equal(said(grid):find("in sequence"), nil)
   end
-  for _ = 1, 3 do
-    local found = analyze(table_of("a", walk(), "b", walk(), "c", walk(), "y", walk()))
-    t.equal(statuses(found), "unknown unknown unknown")
-    t.contains(said(found), "in sequence")
-  end
-  local a, b = walk(), walk()
-  t.equal(analyze(table_of("a", a, "b", b, "y", 3 * a)).status.a, "matters")
-  local row = range(0, 14 ^ 2 - 1)
-  local grid = analyze(table_of("a", row % 14, "b", row // 14, "y", row % 14 + (row // 14) ^ 1.5))
-  t.equal(said(grid):find("in sequence"), nil)
-end)
+)
 
-t.test("seeds are noise, and shared ones are a sample", function()
+t.statistical("seeds are noise, and shared ones are a sample", function()
   local a, b = points(30, 2)
   local row = range(0, 179)
   local point, seed = row // 6 + 1, row % 6 + 1
@@ -212,7 +218,7 @@ t.test("seeds are noise, and shared ones are a sample", function()
   t.contains(shell(renamed, "--seed-column", "stream").stdout, "Left out: stream (a seed)")
 end)
 
-t.test("weights give the inputs' distribution, dependent or not", function()
+t.statistical("weights give the inputs' distribution, dependent or not", function()
   local row, nodes, weights = range(0, 63), array { -2, -1, 1, 2 }, array { 1, 4, 4, 1 }
   local at = { row % 4 + 1, row // 4 % 4 + 1, row // 16 + 1 }
   local a, b, c = nodes:take(at[1]), nodes:take(at[2]), nodes:take(at[3])
@@ -293,19 +299,22 @@ t.test("the orders of Dakota and sensobol are Saltelli designs", function()
   )
 end)
 
-t.test("finite differences are no Saltelli design, and their base points count once", function()
-  local row, x = range(0, 79), { points(20, 3) }
-  for input, column in ipairs(x) do
-    x[input] = (column - 0.5):take(row // 4 + 1) * (1 + (row % 4):eq(input) / 100)
+t.statistical(
+  "finite differences are no Saltelli design, and their base points count once",
+  function()
+    local row, x = range(0, 79), { points(20, 3) }
+    for input, column in ipairs(x) do
+      x[input] = (column - 0.5):take(row // 4 + 1) * (1 + (row % 4):eq(input) / 100)
+    end
+    local runs = table_of("a", x[1], "b", x[2], "c", x[3], "y", noise(20):take(row // 4 + 1))
+    t.raises("are not a Saltelli design", sobol, runs:declare { y = "y" })
+    local found = analyze(runs)
+    t.contains(said(found), "from 20 base points")
+    t.equal(statuses(found):find("matters"), nil)
   end
-  local runs = table_of("a", x[1], "b", x[2], "c", x[3], "y", noise(20):take(row // 4 + 1))
-  t.raises("are not a Saltelli design", sobol, runs:declare { y = "y" })
-  local found = analyze(runs)
-  t.contains(said(found), "from 20 base points")
-  t.equal(statuses(found):find("matters"), nil)
-end)
+)
 
-t.test("Sobol' order does not excuse a strong correlation", function()
+t.statistical("Sobol' order does not excuse a strong correlation", function()
   local z = lists.map({ points(128, 8) }, function(u)
     return dist.normal(0, 1):quantile(u)
   end)
@@ -318,7 +327,7 @@ t.test("Sobol' order does not excuse a strong correlation", function()
   t.near(found.first.x1, 0.95, 0.03)
 end)
 
-t.test("a blank that another input decides, or that is a level, keeps its row", function()
+t.statistical("a blank that another input decides, or that is a level, keeps its row", function()
   local a, b, c = points(200, 3)
   local on = a:gt(0.5)
   local runs =
@@ -338,7 +347,7 @@ t.test("a blank that another input decides, or that is a level, keeps its row", 
   t.contains(shell(runs, "--missing", "NA").stdout, "dropped")
 end)
 
-t.test("nothing is negligible that the lost rows could hide", function()
+t.statistical("nothing is negligible that the lost rows could hide", function()
   local a, b, c = points(256, 3)
   local y = 2 * a + b
   local lost = analyze(table_of("a", a, "b", b, "c", c, "y", c:gt(0.8):where(NAN, y)))
@@ -358,7 +367,7 @@ t.test("nothing is negligible that the lost rows could hide", function()
   t.raises("the input c is infinite", analyze, table_of("a", a, "c", infinite, "y", infinite + a))
 end)
 
-t.test("a code for a failed run is no output, and a floor or a zero is", function()
+t.statistical("a code for a failed run is no output, and a floor or a zero is", function()
   local a, b, c, y = linear(256)
   local failed = points(256, 1, "random"):gt(0.9)
   local function with_outputs(values, other)
@@ -389,7 +398,7 @@ t.test("a code for a failed run is no output, and a floor or a zero is", functio
   t.near(analyze(pruned, { failed = "PRUNED" }).first, LINEAR, 0.01)
 end)
 
-t.test("every wild row is named, and a rare event is none", function()
+t.statistical("every wild row is named, and a rare event is none", function()
   local a, b, c, y = linear(200)
   local row = range(1, 200)
   local slipped = row:eq(7) | row:eq(90) | row:eq(151)

@@ -40,7 +40,7 @@ local function wave(d, time)
     + 4 * time * (d.x1 - 0.5) * (d.x3 - 0.5)
 end
 
-t.test("a few outputs get just what they get alone, whatever stands before them", function()
+t.statistical("a few outputs get just what they get alone, whatever stands before them", function()
   local d = cube(3):sample(40)
   local runs = d:with { a = noise(40, 1) }:with { b = d.x1 * d.x2 }:with { c = noise(40, 2) }
   runs = runs:with { e = (9 * d.x1):sin() + d.x3 }:with { f = (2 * d.x2 + d.x3):exp() }
@@ -69,29 +69,33 @@ t.test("a field's points have the exact indices, pairs and predictions of their 
   t.near(all.summary.total.x2, weighted / sum, 1e-4)
 end)
 
-t.test("in a noisy field, intervals hold, and are as wide as those of a point alone", function()
-  local d = cube(3):sample(150, { seed = 5 })
-  local runs, y = with_steps(d, 30, function(time, step)
-    return wave(d, time) + 0.1 * noise(150, step)
-  end)
-  local all, held = analyze(runs, { y = y, seed = 1 }), 0
-  local combined = lists.filter(all, is_combined)
-  t.between(#combined, 20, 28)
-  for step, found in ipairs(all) do
-    local first = truth(math.cos(step / 10), math.sin(step / 10), step / 7.5, 0.01)
-    for input = 1, 2 do
-      local holds = found.first_lo[input] <= first[input] and first[input] <= found.first_hi[input]
-      held = held + (holds and 1 or 0)
+t.statistical(
+  "in a noisy field, intervals hold, and are as wide as those of a point alone",
+  function()
+    local d = cube(3):sample(150, { seed = 5 })
+    local runs, y = with_steps(d, 30, function(time, step)
+      return wave(d, time) + 0.1 * noise(150, step)
+    end)
+    local all, held = analyze(runs, { y = y, seed = 1 }), 0
+    local combined = lists.filter(all, is_combined)
+    t.between(#combined, 20, 28)
+    for step, found in ipairs(all) do
+      local first = truth(math.cos(step / 10), math.sin(step / 10), step / 7.5, 0.01)
+      for input = 1, 2 do
+        local holds = found.first_lo[input] <= first[input]
+          and first[input] <= found.first_hi[input]
+        held = held + (holds and 1 or 0)
+      end
     end
+    t.between(held, 50, 60)
+    local point = combined[#combined // 2]
+    local alone = analyze(runs, { y = point.output, seed = 1 })
+    local ratio = (point.first_hi.x2 - point.first_lo.x2) / (alone.first_hi.x2 - alone.first_lo.x2)
+    t.between(ratio, 0.6, 1.6)
   end
-  t.between(held, 50, 60)
-  local point = combined[#combined // 2]
-  local alone = analyze(runs, { y = point.output, seed = 1 })
-  local ratio = (point.first_hi.x2 - point.first_lo.x2) / (alone.first_hi.x2 - alone.first_lo.x2)
-  t.between(ratio, 0.6, 1.6)
-end)
+)
 
-t.test("a point that the components miss gets its own fit, even under the noise", function()
+t.statistical("a point that the components miss gets its own fit, even under the noise", function()
   local d = cube(4):sample(300, { seed = 2 })
   local runs, y = with_steps(d, 16, function(_, step)
     local own = step == 5 and 0.22 * d.x4 or step == 9 and 4 * (d.x3 - 0.5) * (d.x4 - 0.5) or 0
@@ -103,7 +107,7 @@ t.test("a point that the components miss gets its own fit, even under the noise"
   t.between(#lists.filter(all, is_combined), 10, 13)
 end)
 
-t.test("a field of dependent inputs has its points' own Shapley effects", function()
+t.statistical("a field of dependent inputs has its points' own Shapley effects", function()
   local d = cube(3):sample(200, { design = "random", seed = 4 })
   local tied = data.new { { "a", d.x1 }, { "b", 0.7 * d.x1 + 0.3 * d.x2 }, { "c", d.x3 } }
   local runs, y = with_steps(tied, 12, function(time)

@@ -16,15 +16,18 @@ end
 local work = workplace("echo $run >>../../started; answer")
 local first = work:shell(t.command(work:words(100, "--format=json", table.unpack(AIM))))
 
-t.test("runs gather at the threshold, until the probability is as sure as was asked", function()
-  t.near(output_of(first).event.probability / TRUTH, 1, 0.05)
-  t.contains(first.stderr, "That is enough")
-  local runs = work:table()
-  t.between(#runs, 35, 60)
-  t.equal(runs.sampling:eq("design"):which():list(), range(1, 16):list())
-  t.near(runs.y, runs.a + 2 * runs.b ^ 2, 1e-15)
-  t.near(runs.y:slice(#runs - 4), { 2.9, 2.9, 2.9, 2.9, 2.9 }, 0.01)
-end)
+t.statistical(
+  "runs gather at the threshold, until the probability is as sure as was asked",
+  function()
+    t.near(output_of(first).event.probability / TRUTH, 1, 0.05)
+    t.contains(first.stderr, "That is enough")
+    local runs = work:table()
+    t.between(#runs, 35, 60)
+    t.equal(runs.sampling:eq("design"):which():list(), range(1, 16):list())
+    t.near(runs.y, runs.a + 2 * runs.b ^ 2, 1e-15)
+    t.near(runs.y:slice(#runs - 4), { 2.9, 2.9, 2.9, 2.9, 2.9 }, 0.01)
+  end
+)
 
 t.test("a later analysis does not take chosen rows for a sample", function()
   local function analysed(...)

@@ -13,6 +13,13 @@ function t.test(name, body)
   tests[#tests + 1] = { name = name, body = body }
 end
 
+---A test of accuracy, whose code other tests walk under the sanitizers.
+function t.statistical(name, body)
+  if not t.sanitized then
+    t.test(name, body)
+  end
+end
+
 local function fail(label, format, ...)
   error((label and label .. ": " or "") .. format:format(...), 3)
 end
