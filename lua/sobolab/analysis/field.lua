@@ -2,6 +2,7 @@
 -- components. Any other is a weighted sum of those if that predicts it about as well as a fit of
 -- its own would; the worst of the rest is the next component. docs/outputs.md has the method.
 local analyse_point = require "sobolab.analysis.field.point"
+local arrays = require "sobolab.bind.array"
 local exact = require "sobolab.measures.exact"
 local fit = require "sobolab.analysis.fit"
 local job = require "sobolab.base.job"
@@ -31,6 +32,7 @@ local units = require "sobolab.bind.units"
 local FEWEST_POINTS, MOST_COMPONENTS, ROWS_A_COMPONENT = 4, 12, 10
 local WORSE = 1.5 -- how many times a point's held-out error may be its nearest component's
 local MOST_MISSED = 0.5 -- beyond this share, a component is no guide to what can be fitted
+local WELL_FITTED = 0.01 -- within this share, one lucky fit does not set the bar for its neighbours
 local CLEAR = 4.5 -- standard errors
 -- Leaving out a share t moves an index by about sqrt(t) / 2. That may be a third of its own error,
 -- which is a quarter of its interval.
@@ -72,6 +74,7 @@ end
 ---@field points Problem[] not analysed yet
 ---@field components Component[] those in the span
 ---@field span Span
+---@field usual number the share that the median component misses, up to WELL_FITTED
 ---@field order Array the held-out rows
 ---@field outputs table<Problem, Array> standardised
 ---@field nearest table<Problem, {position: integer, likeness: number}>
@@ -81,6 +84,10 @@ end
 local function add(window, component)
   if window.span:add(component.predicted) then
     table.insert(window.components, component)
+    local missed = lists.map(window.components, function(each)
+      return each.missed
+    end)
+    window.usual = math.min(arrays.new(missed):median(), WELL_FITTED)
     for _, point in ipairs(window.points) do
       local likeness = math.abs(window.outputs[point]:correlation(component.predicted))
       if likeness > window.nearest[point].likeness then
@@ -104,7 +111,8 @@ end
 ---@return number excess above 1 if it is predicted worse than a fit of its own should
 local function excess_error(window, point)
   local nearest = window.components[window.nearest[point].position]
-  local allowed = nearest and math.min(WORSE * nearest.missed + nearest.negligible, MOST_MISSED)
+  local allowed = nearest
+    and math.min(WORSE * math.max(nearest.missed, window.usual) + nearest.negligible, MOST_MISSED)
   return (residuals_of(window, point) ^ 2):mean() / (allowed or 1e-300)
 end
 
@@ -115,7 +123,7 @@ local function excess_effect(window, point)
   local nearest, excess = window.components[window.nearest[point].position], 0
   for input, effect in ipairs(effects_on(point.rows, window.order, residuals_of(window, point))) do
     local allowed = WORSE * math.max(nearest.effects[input].variance, 0)
-      + math.max(CLEAR * effect.null_error, nearest.negligible)
+      + math.max(CLEAR * effect.null_error, nearest.negligible, window.usual / CLEAR)
     excess = math.max(excess, effect.variance / allowed)
   end
   return excess
