@@ -11,6 +11,7 @@ local seed = require "sobolab.base.seed"
 
 local KINDS = { "first", "total" }
 local SECONDS = 0.25 -- of work on one thread for each sampling, as forecast
+local FIELD_SECONDS = 3 -- all the points of a field share this one, and each component adds to it
 local BATCHES = 8
 local RESAMPLES, MOST_RESAMPLED = 32, 300
 
@@ -18,7 +19,7 @@ local RESAMPLES, MOST_RESAMPLED = 32, 300
 ---@param resampled? boolean[]
 ---@return Sampler
 local function sampler(request, resampled)
-  request.seconds = SECONDS
+  request.seconds = request.seconds or SECONDS
   return function(functions)
     local handle = bind.shares(functions, functions.inputs.groups.of_input, request, resampled)
     return job.run(handle, { label = "indices" })
@@ -49,6 +50,7 @@ local function precisely(fitted, inference, ensemble, chance)
   local pairs_wanted = 64 * math.sqrt(held_out.clusters / math.max(1 - held_out.q2, 1e-9))
   local finely = sampler {
     batches = BATCHES,
+    seconds = inference.joint and FIELD_SECONDS,
     least_pairs = 128,
     most_pairs = math.ceil(math.min(pairs_wanted, 65536) / BATCHES),
     seed = seed.derive(ensemble.folds.seed, 1),
