@@ -5,6 +5,7 @@ package.path = root .. "/scripts/../tests/?.lua;" .. package.path
 
 local interpret = require "sobolab.analysis.interpret"
 local job = require "sobolab.base.job"
+local judge = require "support.messy_judge"
 local messy = require "support.messy_tables"
 local parts = require "sobolab.analysis.interpret.parts"
 local read = require "sobolab.analysis.interpret.reading"
@@ -34,7 +35,7 @@ local function measure(title, count, kinds)
   local shares, interpreting, whole, several = {}, 0, 0, 0
   for seed = first_seed, first_seed + count - 1 do
     local case = messy.new(seed, kinds)
-    local outcome, why, seconds = messy.judge(case, path)
+    local outcome, why, seconds = judge.outcome(case, path)
     counts[outcome] = counts[outcome] + 1
     if outcome == "wrong" or outcome == "failed" then
       print(

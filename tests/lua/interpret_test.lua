@@ -1,5 +1,6 @@
 -- What a run is, what a design can show, and what is missing or failed.
 local lists = require "sobolab.base.lists"
+local judge = require "support.messy_judge"
 local messy = require "support.messy_tables"
 local read = require "sobolab.analysis.interpret.reading"
 local t = require "support.test"
@@ -52,7 +53,7 @@ for _, kind in ipairs(lists.concat({ "plain" }, messy.kinds)) do
     for seed = 1, count do
       local case = messy.new(seed, { kind ~= "plain" and kind or nil }, 600)
       local reading = read(case.runs:declare { y = case.output }, {})
-      lists.extend(wrong, { reading and messy.wrong_roles(case, reading.roles.x, reading.roles.y) })
+      lists.extend(wrong, { reading and judge.wrong_roles(case, reading.roles.x, reading.roles.y) })
       doubts = doubts + (reading and 0 or 1)
     end
     t.between(#wrong, 0, 1, table.concat(wrong, "; "))
@@ -62,7 +63,7 @@ end
 
 t.test("no mixture of faults gets a wrong answer in silence", function()
   for seed = 1, t.sanitized and 2 or 24 do
-    local outcome, why = messy.judge(messy.new(seed, nil, 200), t.path("mixed.csv"))
+    local outcome, why = judge.outcome(messy.new(seed, nil, 200), t.path("mixed.csv"))
     t.equal(outcome == "right" or outcome == "asked", true, ("seed %d, %s"):format(seed, why))
   end
 end)
@@ -427,6 +428,20 @@ t.test("columns past a design that sets every run are not taken for inputs in si
   end)
   t.equal(offered, { "p,q,r", "p:apogee", "p:perigee" })
   t.equal(asked.answers[2].meaning, "apogee is an input, and perigee is another output")
+end)
+
+t.test("observed inputs that are all related are not dropped as outputs in silence", function()
+  local age, sex, shared = points(400, 1, "random"), noise(400):gt(0), noise(400)
+  local named, y = { "age", age, "sex", sex }, 2 * noise(400)
+  for _, name in ipairs { "weight", "pulse", "sugar", "lipids" } do
+    local own = (0.35 * shared + 0.35 * noise(400)):exp()
+    y = y + own
+    lists.extend(named, { name, own + 0.7 * age + 0.4 * sex })
+  end
+  local runs = table_of(table.unpack(lists.concat(named, { "illness", y })))
+  local reading, asked = read(runs:declare { y = "illness" }, {})
+  t.equal(reading, nil)
+  t.equal(asked.answers[#asked.answers].options.x, "age:lipids")
 end)
 
 t.test("an output that depends on the column of --by is no input", function()

@@ -4,6 +4,7 @@ local block = require "sobolab.analysis.interpret.roles.block"
 local bookkeeping = require "sobolab.data.table.bookkeeping"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
 local names = require "sobolab.analysis.interpret.names"
 local probe = require "sobolab.analysis.interpret.roles.probe"
 local sides = require "sobolab.analysis.interpret.roles.sides"
@@ -23,6 +24,7 @@ local witnesses = require "sobolab.analysis.interpret.roles.witnesses"
 ---@field roles table<ProbedColumn, Role>
 
 local DETERMINED, NEARLY_DETERMINED, WELL_EXPLAINED = 0.99, 0.95, 0.8
+local UNEXPLAINED = 0.15 -- a Q2
 local TWIN = 0.7 -- the strength of a link
 local FEW_ROWS, MANY_ROWS = 100, 300
 
@@ -219,6 +221,30 @@ local function walk(search, columns, place)
   end
 end
 
+---If the inputs explain neither the known output nor a column, nothing shows that column to be
+---their effect. Observed inputs, which are all somewhat related, look just so.
+---@param search RoleSearch
+---@param known ProbedColumn[]
+local function doubt_unexplained(search, known)
+  local inputs = lists.filter(search.sample.columns, function(column)
+    return search.roles[column] == "input"
+  end)
+  local suspects = lists.filter(search.sample.columns, function(column)
+    return search.roles[column] == "output"
+      and not lists.find(known, column)
+      and not is_named_output(column, known)
+      and not bookkeeping.are_siblings(column.name, known[1].name)
+  end)
+  if suspects[1] and inputs[1] and search.sample:predict(known[1], inputs).q2 < UNEXPLAINED then
+    local of_known = maps.update(maps.copy(search), { outputs = known })
+    for _, column in ipairs(suspects) do
+      local is_effect = witnesses.on(of_known, column):is_flag()
+        or search.sample:predict(column, inputs).q2 >= WELL_EXPLAINED
+      search.roles[column] = is_effect and "output" or "doubt"
+    end
+  end
+end
+
 ---@param sample Probe
 ---@param outputs ProbedColumn[] the known ones; at least one
 ---@param is_input table<ProbedColumn, true> inputs by declaration or convention
@@ -251,5 +277,6 @@ return function(sample, outputs, is_input)
   walk(search, layout.between, "beyond")
   walk(search, layout.other, has_inputs_too and "border" or "beyond")
   walk(search, layout.main, "border")
+  doubt_unexplained(search, outputs)
   return roles
 end
