@@ -55,7 +55,7 @@ local function features(shape, d)
     return function()
       return sobol(
         fit[name](d, options),
-        name == "ridges" and { method = "azzini", n = 1024 } or nil
+        (name == "ridges" or name == "network") and { method = "azzini", n = 1024 } or nil
       )
     end
   end
@@ -108,6 +108,7 @@ local function features(shape, d)
     },
     { "low rank and indices", fitting("lowrank") },
     p <= 100 and { "ridges and indices", fitting("ridges") } or false,
+    p <= 100 and { "network and indices", fitting("network") } or false,
     {
       "first_order",
       function()

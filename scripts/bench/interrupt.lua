@@ -101,7 +101,7 @@ local function cases(size)
     local function fit_and_measure()
       sobol(fit[name](runs))
     end
-    if name ~= "ridges" or size.width < 100 then -- they refuse so many inputs
+    if name ~= "ridges" and name ~= "network" or size.width < 100 then -- they refuse so many inputs
       table.insert(list, { "fit." .. name, fit_and_measure })
     end
   end

@@ -56,10 +56,16 @@ end
 for _, case in ipairs(cases) do
   t.test(case[1], function()
     local runs = data.new(case[2], { y = "y" })
-    for _, name in ipairs(surrogate.names) do
-      local m = fit[name](runs, { trees = name == "forest" and 30 or nil })
+    local names = table.move(surrogate.names, 1, #surrogate.names, 1, {})
+    if case[2] == wide then
+      t.raises("more rows than inputs", fit.network, runs)
+      table.remove(names, require("sobolab.base.lists").find(names, "network"))
+    end
+    for _, name in ipairs(names) do
+      local m = fit[name](runs, { trees = name == "forest" and 200 or nil })
       t.equal(m:predict(runs):count(), #runs, name)
-      expect_sound(sobol(m, { n = name == "ridges" and 1024 or nil }), case.least, name)
+      local is_sampled = name == "ridges" or name == "network"
+      expect_sound(sobol(m, { n = is_sampled and 1024 or nil }), case.least, name)
     end
     local finished, found = pcall(analyze, runs)
     if finished or not case.extreme then

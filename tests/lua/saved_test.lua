@@ -13,6 +13,7 @@ local FIXTURES = debug.getinfo(1, "S").source:match("^@(.*)/lua/") .. "/fixtures
 local FITS = {
   mars = { degree = 2 },
   forest = { trees = 3 },
+  network = { steps = 20 },
   ridges = { units = 2, iterations = 5 },
 }
 

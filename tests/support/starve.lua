@@ -36,9 +36,11 @@ local cases = {
 }
 for _, name in ipairs(require("sobolab.models.surrogate").names) do
   local options = { seed = 1, trees = name == "forest" and 5 or nil }
+  options.steps = name == "network" and 5 or nil
   local function fit_and_reload()
     local text = saved(fit[name](runs, options), "model.json")
-    return text, sobol(data.load("model.json"), { seed = 1, n = name == "ridges" and 256 or nil })
+    local is_sampled = name == "ridges" or name == "network"
+    return text, sobol(data.load("model.json"), { seed = 1, n = is_sampled and 256 or nil })
   end
   table.insert(cases, { "fit." .. name, fit_and_reload })
 end

@@ -24,6 +24,7 @@ local cross_validation = {}
 ---@field options table|fun(fit: FitContext): table
 ---@field cost? number orders the candidates; the costliest start first
 ---@field slow? boolean it enters only if no quick candidate is exact
+---@field scales? boolean it is for large tables alone, and takes all their rows at little cost
 ---@field suits? fun(given: Inputs): boolean
 ---@field widest? integer with more inputs than this, it gets those that the screens use
 ---@field widest_dependent? integer with more inputs, if some are dependent, it costs too much

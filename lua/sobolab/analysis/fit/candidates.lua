@@ -7,16 +7,17 @@ local surrogate = require "sobolab.models.surrogate"
 ---@field all Candidate[]
 ---@field quick Candidate[]
 ---@field screens Candidate[]
+---@field scaling Candidate[] for large tables alone, and not among `all`
 
 ---@param problem Problem
 ---@return Candidates those that suit its inputs
 return function(problem)
-  local given, all = problem.rows.data.inputs, {}
+  local given, all, scaling = problem.rows.data.inputs, {}, {}
   for _, name in ipairs(surrogate.names) do
     for _, candidate in ipairs(surrogate.kind(name).candidates or {}) do
       local is_too_dear = problem.dependence and #given > (candidate.widest_dependent or math.huge)
       if not is_too_dear and (not candidate.suits or candidate.suits(given)) then
-        table.insert(all, maps.update({ name = name }, candidate))
+        table.insert(candidate.scales and scaling or all, maps.update({ name = name }, candidate))
       end
     end
   end
@@ -25,6 +26,7 @@ return function(problem)
   end)
   return {
     all = all,
+    scaling = scaling,
     quick = lists.filter(all, function(candidate)
       return not candidate.slow
     end),

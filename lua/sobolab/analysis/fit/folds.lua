@@ -10,6 +10,7 @@ local units = require "sobolab.bind.units"
 local COUNT = 5
 local MOST_HELD, MOST_FITTED = 250000, 40000 -- rows; more would cost time and change little
 local MOST_INPUTS, KEPT_INPUTS, ROWS_TO_NARROW = 2000, 500, 2000
+local ROWS_AN_INPUT = 20 -- with so many, no row has a say in which inputs the screens keep
 local MOST_SCREENED, LEAST_USE = 24, 2e-4
 
 ---The inputs with the largest total indices in any of the fits, in their own order.
@@ -67,7 +68,7 @@ return function(rows, seed, screens, most_fitted)
     fitted_unless = units.deal(rows.clusters, COUNT, fitted, seed),
     screens = screens,
     narrow = narrow,
-    screen_once = most_fitted ~= nil,
+    screen_once = most_fitted ~= nil or rows.cluster_count >= ROWS_AN_INPUT * #rows.data.x,
     useful_inputs = useful_inputs,
   })
 end

@@ -8,6 +8,9 @@ local selection = require "sobolab.analysis.fit.selection"
 
 local FIRST_ROWS, ROWS_AN_INPUT, MOST_FIRST_ROWS, GROWTH = 600, 30, 3000, 3
 local LEAST_ERROR, MOST_ERROR = 1e-4, 0.003 -- of an index
+local FIRST_FACTOR, FIRST_MOST = 20, 4 -- which candidates go on from the first rows
+local ROUGH = 0.01 -- a share missed, above which the candidates that scale set a bar
+local CLEARLY = 2
 local COLUMNS_ERROR = 0.4 -- of a large index, times the root of the clusters
 
 ---The error that a fit may add to an index unseen: half of that from the inputs' distributions, if
@@ -23,12 +26,11 @@ local function tolerance(problem)
 end
 
 ---A fit to m rows that misses a share e errs by about sqrt(e / m) by chance, and e / 2 by omission.
----@param folds Folds
----@param score Score
+---@param missed number
+---@param rows number
 ---@return number
-local function index_error(folds, score)
-  local missed = score.square / folds.data.y:variance()
-  return math.sqrt(missed / folds:training(1).rows) + missed / 2
+local function index_error(missed, rows)
+  return math.sqrt(missed / rows) + missed / 2
 end
 
 ---@param latest Score[]
@@ -46,6 +48,112 @@ local function updated(latest, earlier)
   end)
 end
 
+---@class Growth
+---@field deal fun(rows: number): Folds that fit about that many
+---@field size number
+---@field folds Folds of that size
+---@field allowed number the error of an index
+---@field variance number of the output
+---@field scores Score[] each candidate's last, best first
+---@field latest Score[] of those that are left
+---@field earlier table<Candidate, number> their mean squares from a third as many rows
+
+---@param self Growth
+---@param finalists Candidate[]
+---@return Selection
+local function selected(self, finalists)
+  return { folds = self.folds, finalists = finalists, scores = self.scores, is_grown = true }
+end
+
+---@param self Growth
+---@param folds Folds
+---@param score Score on the first of them
+---@return boolean
+local function is_enough(self, folds, score)
+  local rows = folds:training(1).rows
+  return index_error(score.square / self.variance, rows) <= self.allowed
+    and index_error(folds:rank({ score.candidate }, folds.count)[1].square / self.variance, rows)
+      <= 1.5 * self.allowed
+end
+
+---@param self Growth
+---@param contenders Candidate[]
+---@return Selection? chosen if their leader is good enough
+local function try(self, contenders)
+  self.latest = self.folds:rank(contenders, 1)
+  self.scores = updated(self.latest, self.scores)
+  if is_enough(self, self.folds, self.latest[1]) then
+    return selected(self, { self.latest[1].candidate })
+  end
+end
+
+---@param self Growth
+---@param candidates Candidates
+---@return Selection? chosen
+---@return Candidate[] tried
+local function try_first_rows(self, candidates)
+  local left = candidates.screens
+  local chosen = try(self, left)
+  for _, first in ipairs { 2, 1 } do -- the costliest is tried last
+    if not chosen then
+      left = table.move(candidates.all, first, #candidates.all, 1, {})
+      chosen = try(self, left)
+    end
+  end
+  if not chosen then
+    left = lists.concat(rescaled(self.folds, self.latest, nil), left)
+    chosen = try(self, left)
+  end
+  return chosen, left
+end
+
+---@param self Growth
+---@param scores Score[] from a third as many rows
+local function remember(self, scores)
+  for _, score in ipairs(scores) do
+    self.earlier[score.candidate] = score.square
+  end
+end
+
+---Its mean square from so many rows, if that goes on falling as the same power of their number.
+---@param self Growth
+---@param score Score
+---@param rows number
+---@return number
+local function forecast(self, score, rows)
+  local fall = math.min(score.square / self.earlier[score.candidate], 1)
+  return score.square * fall ^ math.log(rows / self.folds:training(1).rows, GROWTH)
+end
+
+---@param self Growth
+---@param left Candidate[]
+---@param bar Score of a fit to all rows
+---@return Candidate[] hopeful those that match it already, or are set to beat it clearly
+local function hopeful(self, left, bar)
+  local is_hopeful = {}
+  for _, score in ipairs(self.latest) do
+    local at_best = self.earlier[score.candidate] and forecast(self, score, bar.fit.rows)
+    is_hopeful[score.candidate] = score.square <= bar.square
+      or at_best and CLEARLY * at_best < bar.square
+  end
+  return lists.filter(left, function(candidate)
+    return is_hopeful[candidate]
+  end)
+end
+
+---The next size is skipped if the leader is not set to be good enough there either.
+---@param self Growth
+---@param is_first boolean
+---@return number
+local function next_size(self, is_first)
+  local rows = GROWTH * self.folds:training(1).rows
+  local may_do = is_first
+    or index_error(forecast(self, self.latest[1], rows) / self.variance, rows)
+      <= CLEARLY * self.allowed
+  return may_do and 1.5 * GROWTH * self.size < self.folds.data.rows and GROWTH * self.size
+    or math.huge
+end
+
 ---@param problem Problem
 ---@param candidates Candidates
 ---@param start integer the seed
@@ -53,53 +161,50 @@ end
 ---@return Selection? nil if the table is not large
 return function(problem, candidates, start, for_predictions)
   local rows = problem.rows
-  local size = math.min(math.max(FIRST_ROWS, ROWS_AN_INPUT * #rows.data.x), MOST_FIRST_ROWS)
-  size = size * rows.data.rows / rows.cluster_count
-  if GROWTH * size > rows.data.rows then
+  local first_size = math.min(math.max(FIRST_ROWS, ROWS_AN_INPUT * #rows.data.x), MOST_FIRST_ROWS)
+  first_size = first_size * rows.data.rows / rows.cluster_count
+  if GROWTH * first_size > rows.data.rows then
     return nil
   end
-  local allowed, scores = for_predictions and 0 or tolerance(problem), {}
-  local folds = deal_folds(rows, start, candidates.screens, size)
-  ---@param contenders Candidate[]
-  ---@return Score[] latest
-  ---@return Selection? chosen if their leader is good enough
-  local function try(contenders)
-    local latest = folds:rank(contenders, 1)
-    local leader = { latest[1].candidate }
-    scores = updated(latest, scores)
-    local is_enough = index_error(folds, latest[1]) <= allowed
-      and index_error(folds, folds:rank(leader, folds.count)[1]) <= 1.5 * allowed
-    return latest,
-      is_enough and { folds = folds, finalists = leader, scores = scores, is_grown = true } or nil
+  ---@type Growth
+  local self = {
+    deal = function(size)
+      return deal_folds(rows, start, candidates.screens, size)
+    end,
+    size = first_size,
+    folds = deal_folds(rows, start, candidates.screens, first_size),
+    allowed = for_predictions and 0 or tolerance(problem),
+    variance = rows.data.y:variance(),
+    scores = {},
+    latest = {},
+    earlier = {},
+  }
+  local chosen, left = try_first_rows(self, candidates)
+  if chosen then
+    return chosen
   end
-  local left = candidates.screens
-  local latest, chosen = try(left)
-  for _, first in ipairs { 2, 1 } do -- the costliest is tried last
-    if not chosen then
-      left = table.move(candidates.all, first, #candidates.all, 1, {})
-      latest, chosen = try(left)
+  local whole, bar = self.deal(math.huge), nil
+  if candidates.scaling[1] and self.latest[1].square > ROUGH * self.variance then
+    bar = whole:rank(candidates.scaling, 1)[1]
+    if is_enough(self, whole, bar) then
+      self.folds = whole
+      return try(self, { bar.candidate })
     end
+    left = selection.survivors(left, self.latest, FIRST_FACTOR, FIRST_MOST)
+    remember(self, self.deal(first_size / GROWTH):rank(left, 1))
   end
-  if not chosen then
-    left = lists.concat(rescaled(folds, latest, nil), left)
-    latest, chosen = try(left)
-  end
-  local factor, most = 20, 4
-  while not chosen do
-    local fitted = folds:training(1).rows
-    size = 1.5 * GROWTH * size < rows.data.rows and GROWTH * size or math.huge
-    local larger = deal_folds(rows, start, candidates.screens, size)
-    if larger:training(1).rows == fitted then
-      return {
-        folds = folds,
-        finalists = selection.race(folds, left, latest),
-        scores = scores,
-        is_grown = true,
-      }
-    end
-    left, folds = selection.survivors(left, latest, factor, most), larger
+  local factor, most = FIRST_FACTOR, FIRST_MOST
+  while not chosen and self.folds:training(1).rows < whole:training(1).rows do
+    left = selection.survivors(left, self.latest, factor, most)
+    left = bar and hopeful(self, left, bar) or left
+    self.size = left[1] and next_size(self, self.size == first_size) or math.huge
+    self.folds = self.size == math.huge and whole or self.deal(self.size)
+    remember(self, self.latest)
     factor, most = 4, math.max(most - 1, 2)
-    latest, chosen = try(left)
+    if self.folds:training(1).rows == whole:training(1).rows then
+      self.folds, left = whole, lists.concat(left, { bar and bar.candidate })
+    end
+    chosen = try(self, left)
   end
-  return chosen
+  return chosen or selected(self, selection.race(self.folds, left, self.latest))
 end

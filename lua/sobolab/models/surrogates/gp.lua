@@ -29,7 +29,7 @@ gp.candidates = {
     options = function(fit)
       if fit.data.rows < 25 * #fit.data.inputs or not fit.first_fold then
         return {}
-      elseif fit.is_whole then
+      elseif fit.is_whole and not fit.is_large then
         return { start = fit.first_fold }
       end
       return { like = fit.first_fold }

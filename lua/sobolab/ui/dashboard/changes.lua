@@ -19,6 +19,7 @@ local ABOUT = {
   gp = "a Gaussian process",
   chaos = "sparse polynomial chaos",
   lowrank = "a few products of splines",
+  network = "a small neural network",
   ridges = "a sum of ridge functions",
   none = "one surrogate alone",
 }

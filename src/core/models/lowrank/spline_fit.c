@@ -38,15 +38,19 @@ SL_KERNEL(normal_equations, (const sl_spline_space *space, const double *x, sl_s
   const double *others = work->others, *rest = work->rest;
   for (size_t piece = 0; piece < space->piece_count; piece++) {
     const double left = space->edges[piece], scale = 1 / (space->edges[piece + 1] - left);
-    typedef double lanes __attribute__((vector_size(8 * sizeof(double))));
-    lanes squares = {0}, mixed = {0}; /* g^2 u^k for k < 7; then g r u^k and g u^k for k < 4 */
+    sl_quad sums[4] = {{0}}; /* g^2 u^k for k < 8; then g r u^k and g u^k for k < 4 */
     for (size_t row = space->first_row[piece]; row < space->first_row[piece + 1]; row++) {
-      const double u = space->degree > 0 ? (x[row] - left) * scale : 0, u2 = u * u, u3 = u2 * u;
-      const double g = others[row], g2 = g * g, far = g2 * u2 * u2, gr = g * rest[row];
-      const lanes powers = {1, u, u2, u3, 1, u, u2, u3};
-      squares += powers * (lanes){g2, g2, g2, g2, far, far, far, far};
-      mixed += powers * (lanes){gr, gr, gr, gr, g, g, g, g};
+      const double u = space->degree > 0 ? (x[row] - left) * scale : 0, u2 = u * u;
+      const sl_quad weighted = others[row] * (sl_quad){1, u, u2, u2 * u};
+      const sl_quad twice = others[row] * weighted;
+      sums[0] += twice;
+      sums[1] += u2 * u2 * twice;
+      sums[2] += rest[row] * weighted;
+      sums[3] += weighted;
     }
+    double squares[2 * SL_CUBIC], mixed[2 * SL_CUBIC];
+    memcpy(squares, sums, sizeof squares);
+    memcpy(mixed, sums + 2, sizeof mixed);
     double(*shapes)[SL_CUBIC] = space->shapes[piece];
     for (size_t a = 0; a <= space->degree; a++) {
       double against[SL_CUBIC] = {0};

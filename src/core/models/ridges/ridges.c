@@ -6,35 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { BLOCK = SL_RIDGE_BLOCK };
-
-size_t sl_ridge_feature_count(const sl_inputs *inputs) {
-  size_t count = 1;
-  for (size_t input = 0; input < inputs->count; input++)
-    count += sl_max(inputs->laws[input]->level_count, 1);
-  return count;
-}
-
-void sl_ridge_features(const sl_inputs *inputs, const double *scaling, sl_rows rows, size_t first,
-                       double *z) {
-  const size_t count = sl_min(BLOCK, rows.count - first);
-  sl_vector_fill(count, 1, z);
-  z += BLOCK;
-  for (size_t input = 0; input < inputs->count; input++, scaling += SL_RIDGE_SCALING) {
-    const double *x = rows.columns[input] + first;
-    const size_t levels = inputs->laws[input]->level_count;
-    for (size_t level = 0; level < levels; level++, z += BLOCK)
-      for (size_t i = 0; i < count; i++)
-        z[i] = isnan(x[i]) ? NAN : 2.0 * (x[i] == (double)level) - 2.0 / (double)levels;
-    if (levels > 0)
-      continue;
-    sl_vector_affine(count, -scaling[SL_RIDGE_CENTRE], 1, x, z);
-    sl_vector_affine(count, 0, scaling[SL_RIDGE_SCALE], z, z);
-    for (size_t i = 0; i < count && scaling[SL_RIDGE_TAMED] != 0; i++)
-      z[i] = asinh(z[i]);
-    z += BLOCK;
-  }
-}
+enum { BLOCK = SL_FEATURE_BLOCK };
 
 SL_INLINE void project(size_t features, const double *direction, const double *z, double *out) {
   enum { RUN = 32 };
@@ -85,8 +57,8 @@ void sl_ridge_block(size_t features, size_t units, const double *weights, const 
 
 static sl_status predict(const sl_model *self, sl_rows rows, double *outputs, sl_error *error) {
   const sl_ridges *model = (const sl_ridges *)self;
-  const size_t features = sl_ridge_feature_count(self->inputs);
-  const size_t scaling = SL_RIDGE_SCALING * self->inputs->count;
+  const size_t features = sl_feature_count(self->inputs);
+  const size_t scaling = SL_FEATURE_SCALING * self->inputs->count;
   const size_t units = (model->parameter_count - scaling - features) / (features + 2);
   sl_pool scratch = {0};
   double *z = SL_ALLOC(&scratch, double, (features + 1) * BLOCK);
@@ -94,7 +66,7 @@ static sl_status predict(const sl_model *self, sl_rows rows, double *outputs, sl
     return sl_out_of_memory(error);
   double *block = z + features * BLOCK;
   for (size_t first = 0; first < rows.count; first += BLOCK) {
-    sl_ridge_features(self->inputs, model->parameters, rows, first, z);
+    sl_features(self->inputs, model->parameters, rows, first, z);
     run_block(features, units, model->parameters + scaling, z, block, NULL);
     memcpy(outputs + first, block, sl_min(BLOCK, rows.count - first) * sizeof *block);
   }
@@ -110,8 +82,8 @@ const sl_ridges *sl_as_ridges(const sl_model *model) {
 
 sl_ridges *sl_ridges_new(const sl_inputs *inputs, size_t count, const double *parameters,
                          sl_error *error) {
-  const size_t features = sl_ridge_feature_count(inputs);
-  const size_t fixed = SL_RIDGE_SCALING * inputs->count + features;
+  const size_t features = sl_feature_count(inputs);
+  const size_t fixed = SL_FEATURE_SCALING * inputs->count + features;
   if (count < fixed || (count - fixed) % (features + 2) != 0) {
     sl_fail(error, SL_INVALID, "%zu numbers make no sum of ridges on these inputs", count);
     return NULL;

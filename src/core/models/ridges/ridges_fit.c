@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { BLOCK = SL_RIDGE_BLOCK, MOST_ROWS = 8192, MOST_WEIGHTS = 2000, UPDATE_PERIOD = 4 };
+enum { BLOCK = SL_FEATURE_BLOCK, MOST_ROWS = 8192, MOST_WEIGHTS = 2000, UPDATE_PERIOD = 4 };
 
 typedef struct {
   sl_job job;
@@ -142,28 +142,10 @@ static sl_status step(sl_job *job, sl_error *error) {
   return exact || self->iteration >= self->iterations ? SL_DONE : SL_OK;
 }
 
-static void choose_scaling(ridges_job *self) {
-  const sl_data *data = self->data;
-  for (size_t input = 0; input < data->x.width; input++) {
-    const double *x = data->x.columns[input];
-    const double mean = sl_vector_mean(self->rows, x), sd = sqrt(sl_vector_variance(self->rows, x));
-    double farthest = 0, typical = 0;
-    for (size_t row = 0; row < self->rows; row++) {
-      farthest = fmax(farthest, fabs(x[row] - mean));
-      typical += fabs(x[row] - mean) / (double)self->rows;
-    }
-    double *scaling = self->scaling + SL_RIDGE_SCALING * input;
-    scaling[SL_RIDGE_CENTRE] = mean;
-    scaling[SL_RIDGE_TAMED] = farthest > 12 * typical;
-    scaling[SL_RIDGE_SCALE] = sd > 0 ? 1 / (scaling[SL_RIDGE_TAMED] != 0 ? typical : sd) : 0;
-  }
-}
-
 static void standardise(ridges_job *self) {
   const sl_data *data = self->data;
   for (size_t first = 0; first < self->rows; first += BLOCK)
-    sl_ridge_features(data->inputs, self->scaling, data->x, first,
-                      self->z + first * self->features);
+    sl_features(data->inputs, self->scaling, data->x, first, self->z + first * self->features);
   self->y_mean = sl_vector_mean(self->rows, data->y);
   self->y_scale = sqrt(sl_vector_variance(self->rows, data->y));
   for (size_t row = 0; row < self->rows && self->y_scale > 0; row++)
@@ -210,13 +192,13 @@ static void resume(ridges_job *self, const double *weights) {
 }
 
 sl_job *sl_ridges_start(const sl_data *data, const sl_ridges_options *options, sl_error *error) {
-  const size_t features = sl_ridge_feature_count(data->inputs);
+  const size_t features = sl_feature_count(data->inputs);
   const size_t rows = sl_min(data->x.count, MOST_ROWS);
   const size_t usual_size = (size_t)fmin(9 * sqrt((double)rows), 320);
-  const size_t scaling = SL_RIDGE_SCALING * data->x.width;
+  const size_t scaling = SL_FEATURE_SCALING * data->x.width;
   const sl_ridges *start = options->start;
   if (start && (start->model.inputs->count != data->x.width ||
-                sl_ridge_feature_count(start->model.inputs) != features))
+                sl_feature_count(start->model.inputs) != features))
     start = NULL;
   size_t units = options->units > 0 ? options->units : sl_max(usual_size / (features + 2), 3);
   if (start)
@@ -257,7 +239,7 @@ sl_job *sl_ridges_start(const sl_data *data, const sl_ridges_options *options, s
   if (start)
     memcpy(self->scaling, start->parameters, scaling * sizeof *self->scaling);
   else
-    choose_scaling(self);
+    sl_choose_scaling(self->data->x, self->scaling);
   standardise(self);
   draw_weights(self, options->seed);
   if (start)
@@ -267,7 +249,7 @@ sl_job *sl_ridges_start(const sl_data *data, const sl_ridges_options *options, s
 
 sl_ridges *sl_ridges_result(const sl_job *job, size_t *units, sl_error *error) {
   const ridges_job *self = (const ridges_job *)job;
-  const size_t scaling = SL_RIDGE_SCALING * self->data->x.width;
+  const size_t scaling = SL_FEATURE_SCALING * self->data->x.width;
   sl_pool scratch = {0};
   double *parameters = SL_ALLOC(&scratch, double, scaling + self->size);
   if (!parameters) {
