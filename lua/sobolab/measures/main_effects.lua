@@ -3,6 +3,7 @@ local array = require "sobolab.data.array"
 local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.formula"
 local clamp = require "sobolab.base.clamp"
+local conditional_mean = require "sobolab.measures.conditional_mean"
 local distribution = require "sobolab.data.distribution"
 local exact = require "sobolab.measures.exact"
 local failure = require "sobolab.base.failure"
@@ -12,19 +13,16 @@ local lists = require "sobolab.base.lists"
 local model = require "sobolab.models.model"
 local products = require "sobolab.bind.products"
 local named = require "sobolab.data.named"
+local quantiles = require "sobolab.bind.quantiles"
 local training = require "sobolab.data.training"
 local truth = require "sobolab.measures.truth"
 
 local main_effects = {}
 
 local CURVE_POINTS, KNOTS = 101, 129
+local BAND_POINTS, BAND_DRAWS, BAND_ROWS = 41, 32, 256
+local TAIL = 0.005 -- the probability left off an end that a curve cannot reach
 local BLOCK_CELLS = 1 << 18 -- input values in one call of the model
-
-local function check_independent(f, label)
-  if f.inputs.correlation then
-    failure.raise("%s needs independent inputs, and those of %s are correlated", label, f.title)
-  end
-end
 
 local function distinct(sorted)
   return sorted:slice(1, 1):concat(sorted:slice(2):filter(sorted:slice(2):gt(sorted:slice(1, -2))))
@@ -61,7 +59,9 @@ end
 local function even_points(f, position, count, tail)
   local law = f.inputs.dists[position]
   local function limit(value, probability)
-    local reachable = math.abs(value) < math.huge and works_at(f, position, value)
+    local reachable = math.abs(value) < math.huge
+      and not f.inputs.correlation -- the normal score of an end is infinite
+      and works_at(f, position, value)
     return reachable and value or law:quantile(probability)
   end
   local points = linspace(limit(law.low, tail), limit(law.high, 1 - tail), count)
@@ -96,13 +96,36 @@ local function by_averaging(f, position, x, rows)
   return arrays.new(effects)
 end
 
+local function averaging_count(f)
+  return (f.handle and 2048 or 256) // (#f.inputs > 32 and 4 or 1)
+end
+
 local function averaging_rows(f)
-  local count = (f.handle and 2048 or 256) // (#f.inputs > 32 and 4 or 1)
-  return f.inputs:sample(count, { design = truth.design(f), seed = 1 })
+  return f.inputs:sample(averaging_count(f), { design = truth.design(f), seed = 1 })
+end
+
+---@param f Model
+---@return number
+local function mean_of(f)
+  if exact.applies(f) and not conditional_mean.has_dependence(f) then
+    return exact.indices(f, { brief = true }).mean
+  end
+  return conditional_mean.overall(f, 4 * averaging_count(f))
+end
+
+---@param f Model
+---@param position integer
+---@param count integer
+---@return Array
+local function curve_points(f, position, count)
+  return all_values(f.inputs.dists[position], CURVE_POINTS) or even_points(f, position, count, TAIL)
 end
 
 local function effect_at(f, position, x, rows)
-  if exact.applies(f) then
+  if #x > 0 and conditional_mean.has_dependence(f) then
+    local averaging = { count = averaging_count(f), seed = 1 }
+    return conditional_mean.of(f, position, x, averaging) - mean_of(f)
+  elseif exact.applies(f) then
     local columns = {}
     for input = 1, #f.inputs do
       columns[input] = x -- the others do not count
@@ -121,11 +144,9 @@ end
 ---@return Array|number effect
 ---@return Array|number|string x
 function main_effects.curve(f, input, x)
-  check_independent(f, "effect")
   local position = named.position(f.inputs.names, input, "effect: the input")
   local law, single = f.inputs.dists[position], type(x) == "number" or type(x) == "string"
-  local points = x == nil
-      and (all_values(law, CURVE_POINTS) or even_points(f, position, CURVE_POINTS, 0.005))
+  local points = x == nil and curve_points(f, position, CURVE_POINTS)
     or training.conform(
       array.check(single and { x } or x, "effect: x"),
       law,
@@ -133,6 +154,22 @@ function main_effects.curve(f, input, x)
     )
   local effect = effect_at(f, position, points)
   return single and effect[1] or effect, single and x or points
+end
+
+---E[f | input] across the input's range, with a band if an analysis made the model.
+---@param f Model
+---@param position integer
+---@return {x: Array, y: Array, low?: Array, high?: Array}
+function main_effects.mean_curve(f, position)
+  local known = f.uncertainty
+  local x = curve_points(f, position, known and BAND_POINTS or CURVE_POINTS)
+  if not known then
+    return { x = x, y = effect_at(f, position, x) + mean_of(f) }
+  end
+  local averaging = { count = BAND_ROWS, seed = 1, draws = known:thinned(BAND_DRAWS).draws }
+  local mean, variance = conditional_mean.of(f, position, x, averaging)
+  local margin = quantiles.student(known.level, known.freedom) * assert(variance):sqrt()
+  return { x = x, y = mean, low = mean - margin, high = mean + margin }
 end
 
 local function tabulated_effect(f, position, rows)
@@ -149,7 +186,9 @@ end
 ---@param f Model
 ---@return Model
 function main_effects.additive_part(f)
-  check_independent(f, "anova")
+  if conditional_mean.has_dependence(f) then
+    failure.raise("anova needs independent inputs, and those of %s are correlated", f.title)
+  end
   if exact.applies(f) then
     return exact.additive_part(f)
   end

@@ -21,7 +21,8 @@ function Model:truth()
 end
 
 ---The main effect of an input, E[f | input = x] - E f, and the values of x. It is exact for a sum
----of products, and otherwise an average over quasi-random rows.
+---of products, and otherwise an average over quasi-random rows. Inputs that depend on this one move
+---with it.
 ---@param input string|integer
 ---@param x? number|string|Array|(number|string)[] by default, points across the input's range
 ---@return Array|number effect

@@ -39,20 +39,12 @@ figcaption, footer { font-size: .9rem } footer { margin-top: 3rem }
 local TABLE =
   '<div class="%s"><table><thead><tr>%s</tr></thead><tbody>\n%s</tr>\n</tbody></table></div>\n'
 
-local function fit_of(result)
-  local data = result.data
-  return data
-    and result.surrogate
-    and result.held_out
-    and { surrogate = result.surrogate, data = data, held_out = data, predicted = result.held_out }
-end
-
 local function effects_figure(result, fit)
   local panels = {}
   for _, position in ipairs(result:ranking()) do
     local name = result.names[position]
     if #panels < MOST_EFFECTS and of_fit.has_input(fit.surrogate, name) then
-      panels[#panels + 1] = of_fit.effect(fit, name, { most = 5000 }):with { legend = false }
+      panels[#panels + 1] = of_fit.effect(fit, name, {})
     end
   end
   return panels[1] and figure.of_panels(panels, { columns = 3 })
@@ -68,7 +60,7 @@ end
 
 -- Each is a figure and its caption.
 local function illustrations(result)
-  local fit, pairs_found = fit_of(result), result.pairs and result.pairs[1]
+  local fit, pairs_found = of_fit.of_analysis(result), result.pairs and result.pairs[1]
   local list = {
     {
       of_indices.bars(result, {}),
@@ -77,19 +69,19 @@ local function illustrations(result)
   }
   if result.outcomes then
     local caption = "The output's distribution, as the inputs follow theirs."
-    table.insert(
-      list,
-      {
-        distribution_figure(result),
-        caption .. (result.event and " The threshold is dashed." or ""),
-      }
-    )
+    table.insert(list, {
+      distribution_figure(result),
+      caption .. (result.event and " The threshold is dashed." or ""),
+    })
   end
-  local effects = fit and not fit.surrogate.inputs.correlation and effects_figure(result, fit)
+  local effects = fit and effects_figure(result, fit)
   if effects then
     list[#list + 1] = {
       effects,
-      "The runs, and the mean output at each value of an input as the others vary freely.",
+      ("The runs, and the mean output at each value of an input, with its %g%% interval.%s"):format(
+        100 * result.level,
+        result.dependent and " Inputs that depend on it move with it." or ""
+      ),
     }
   end
   if pairs_found and pairs_found.second >= 0.005 then

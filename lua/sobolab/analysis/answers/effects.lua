@@ -1,15 +1,14 @@
--- One input is moved along a grid while the others stand at each of some points. The mean over
--- those points is its main effect, and the changes along the grid tell its direction.
+-- An input's effect is the mean output at each value on a grid. Its direction comes from the changes
+-- along that grid, while the other inputs stand at each of some points.
 local arrays = require "sobolab.bind.array"
+local conditional_mean = require "sobolab.measures.conditional_mean"
 local domain = require "sobolab.models.domain"
 local lists = require "sobolab.base.lists"
-local model = require "sobolab.models.model"
 local outputs = require "sobolab.analysis.answers.outputs"
 local quantiles = require "sobolab.bind.quantiles"
-local sum_of = require "sobolab.models.sum_of"
 local units = require "sobolab.bind.units"
 
----@class Effect the mean output at each of some values of an input, as the others vary
+---@class Effect the mean output at each of some values of an input: E[y | input]
 ---@field input string
 ---@field x (number|string)[]
 ---@field mean number[] with `mean_lo` and `mean_hi`
@@ -31,32 +30,6 @@ local function grid_of(law)
   return values:take(units.first_rows((units.number { values }))):sorted()
 end
 
----@param x Array[]
----@param count integer how many of those points to take
----@param input integer
----@param grid Array
----@return Array[] rows all the points at the grid's first value, then at the next
----@return Array steps each row's place on the grid
-local function crossed(x, count, input, grid)
-  local index = arrays.steps(count * #grid, 0, 1)
-  local points, steps = index % count + 1, index // count + 1
-  return lists.map(x, function(column, position)
-    return position == input and grid:take(steps) or column:take(points)
-  end),
-    steps
-end
-
----@param values Array[] one for each draw
----@return Array mean
----@return Array sd
-local function across_draws(values)
-  local mean = sum_of(values) / #values
-  local squares = lists.map(values, function(own)
-    return (own - mean) ^ 2
-  end)
-  return mean, (sum_of(squares) / (#values - 1)):sqrt()
-end
-
 ---Only changes that stand clear of the draws' spread count, and only between points among the rows.
 ---@param drawn Array[] at crossed rows
 ---@param inside Array
@@ -73,10 +46,12 @@ local function direction_of(drawn, inside)
     return nil
   end
   local first, second = arrays.new(from), arrays.new(to)
-  local change, sd = across_draws(lists.map(drawn, function(values)
+  local change, variance = conditional_mean.across_draws(lists.map(drawn, function(values)
     return values:take(second) - values:take(first)
   end))
-  local counted = inside:take(first) * inside:take(second) * change:abs():gt(CLEAR * sd)
+  local counted = inside:take(first)
+    * inside:take(second)
+    * change:abs():gt(CLEAR * variance:sqrt())
   local all = (counted * change ^ 2):sum()
   local rising = (counted * change:max(0) ^ 2):sum() / all
   return all > 0 and (rising > 1 - MINOR and "up" or rising < MINOR and "down" or "mixed") or nil
@@ -86,35 +61,31 @@ end
 ---@param runs Population
 ---@param wanted integer[] the inputs' positions
 ---@param asking Asking
----@return Effect[] effects of those that depend on no other input
+---@return Effect[] effects
 ---@return table<integer, string> directions by position; none for categories, or if it is unclear
 return function(f, runs, wanted, asking)
   local known, effects, directions = f.uncertainty:thinned(DRAWS), {}, {}
   local count = outputs.affordable(f, SECONDS / (#wanted * #PROBABILITIES + 1), 64, 512)
-  local x = runs:draw(count, asking.seed).x
+  local x = runs:draw(FEW_POINTS, asking.seed).x
   local reach = quantiles.student(asking.level, known.freedom)
+  local averaging = { count = count, seed = asking.seed, draws = known.draws }
   for _, input in ipairs(wanted) do
     local law = f.inputs.dists[input]
     local grid = grid_of(law)
-    local few, steps = crossed(x, FEW_POINTS, input, grid)
-    local drawn = known.draws:evaluate(few)
     if not law.levels then
-      directions[input] = direction_of(drawn, domain.distance(known.domain, few):eq(0))
+      local few = conditional_mean.crossed(x, FEW_POINTS, input, grid)
+      local inside = domain.distance(known.domain, few):eq(0)
+      directions[input] = direction_of(known.draws:evaluate(few), inside)
     end
-    if not runs:is_dependent(input) then
-      local many, places = crossed(x, count, input, grid)
-      local mean = units.means(model.evaluate(f, many), places)
-      local _, sd = across_draws(lists.map(drawn, function(values)
-        return (units.means(values, steps))
-      end))
-      table.insert(effects, {
-        input = f.inputs.names[input],
-        x = law.levels and lists.copy(law.levels, #grid) or grid:list(),
-        mean = mean:list(),
-        mean_lo = (mean - reach * sd):list(),
-        mean_hi = (mean + reach * sd):list(),
-      })
-    end
+    local mean, variance = conditional_mean.of(f, input, grid, averaging)
+    local margin = reach * assert(variance):sqrt()
+    table.insert(effects, {
+      input = f.inputs.names[input],
+      x = law.levels and lists.copy(law.levels, #grid) or grid:list(),
+      mean = mean:list(),
+      mean_lo = (mean - margin):list(),
+      mean_hi = (mean + margin):list(),
+    })
   end
   return effects, directions
 end

@@ -31,6 +31,7 @@ local training = require "sobolab.data.training"
 ---@field data Training
 ---@field held_out Training
 ---@field predicted Array
+---@field effects? Effect[] the curves that an analysis found
 
 ---@class Run this, or of_table.lua
 ---@field title string

@@ -19,11 +19,13 @@ return {
   end,
   content = function(state, width, height)
     local fit, input = state:fit(), state:selected_input()
-    return fit
-      and of_fit.effect(fit, input, {
+    if fit then
+      local drawn, thinned = of_fit.effect(fit, input, {
         truth = true_curve(state.run, input),
         color = state.run.contenders[state:surrogate_in_focus()].color,
         most = width and 2 * width * height, -- more would fill the cells solid
       })
+      return drawn, thinned and { { thinned, "muted" } }
+    end
   end,
 }
