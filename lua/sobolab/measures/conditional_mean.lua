@@ -203,8 +203,10 @@ local function along_rows(f, input, grid, averaging)
     or regression_curve.of_numbers
   local count = math.max(POINTS_ALONG_ROWS * averaging.count, MOST_ROWS)
   local x, of_point = points_of(f, count, averaging.seed)
-  local at_rows = units.means(model.evaluate_finite(f, x), of_point)
-  local curve = regress(as_numbers(x[input]):take(units.first_rows(of_point)), at_rows, grid)
+  local values = model.evaluate_finite(f, x)
+  local at_rows = units.means(values, of_point)
+  local along = as_numbers(x[input]):take(units.first_rows(of_point))
+  local curve = regress(along, at_rows, grid)
   if not averaging.draws then
     return curve.fitted(at_rows)
   end
@@ -215,7 +217,11 @@ local function along_rows(f, input, grid, averaging)
     conditional_mean.across_draws(lists.map(averaging.draws:evaluate(few), rough.fitted))
   of_fit = of_fit:missing():where(f.uncertainty.missed, of_fit) -- a category that those few lack
   local rows_a_cluster = math.max(#at_rows / f.uncertainty.clusters, 1)
-  return curve.fitted(at_rows), of_fit + rows_a_cluster * curve.variances
+  -- The independent inputs' distributions come from rows too, and err alike for every row.
+  local scatter = units.means((values - at_rows:take(of_point)) ^ 2, of_point)
+  local of_others = regress(along, scatter, grid).fitted(scatter):max(0)
+    / sample_size(f, input, #values)
+  return curve.fitted(at_rows), of_fit + of_others + rows_a_cluster * curve.variances
 end
 
 ---@param f Model

@@ -20,7 +20,8 @@ local truth = require "sobolab.measures.truth"
 local main_effects = {}
 
 local CURVE_POINTS, KNOTS = 101, 129
-local BAND_POINTS, BAND_DRAWS, BAND_ROWS = 41, 32, 256
+local BAND_POINTS, BAND_DRAWS = 41, 32
+local QUASI_RANDOM_ROWS, TABLE_ROWS = 256, 1024 -- averaged in a band; a table's are less even
 local TAIL = 0.005 -- the probability left off an end that a curve cannot reach
 local BLOCK_CELLS = 1 << 18 -- input values in one call of the model
 
@@ -166,7 +167,8 @@ function main_effects.mean_curve(f, position)
   if not known then
     return { x = x, y = effect_at(f, position, x) + mean_of(f) }
   end
-  local averaging = { count = BAND_ROWS, seed = 1, draws = known:thinned(BAND_DRAWS).draws }
+  local count = next(known.joint) and TABLE_ROWS or QUASI_RANDOM_ROWS
+  local averaging = { count = count, seed = 1, draws = known:thinned(BAND_DRAWS).draws }
   local mean, variance = conditional_mean.of(f, position, x, averaging)
   local margin = quantiles.student(known.level, known.freedom) * assert(variance):sqrt()
   return { x = x, y = mean, low = mean - margin, high = mean + margin }

@@ -1,5 +1,5 @@
--- An input's effect is the mean output at each value on a grid. Its direction comes from the changes
--- along that grid, while the other inputs stand at each of some points.
+-- An input's effect is the mean output at each value on a grid. Its direction comes from the
+-- changes along that grid, while the other inputs stand at each of some points.
 local arrays = require "sobolab.bind.array"
 local conditional_mean = require "sobolab.measures.conditional_mean"
 local domain = require "sobolab.models.domain"
