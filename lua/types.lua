@@ -61,6 +61,7 @@
 ---@operator len: integer
 ---@field declared Declared
 ---@field origin Origin|false
+---@field row_numbers Array|false see tables.numbered
 ---@field positions table<string, integer|false>
 ---@field [string] any a column, or a method
 

@@ -12,6 +12,8 @@ declare("Model", "sobolab.models.saved", { "save" })
 declare("Model", "sobolab.measures.model_methods", { "truth", "effect", "anova" })
 declare("Surrogate", "sobolab.models.prediction", { "predict_with" })
 declare("Model", "sobolab.analysis.answers.model_methods", { "what_if", "measures" })
+declare("Model", "sobolab.analysis.answers.pair_effect", { "pair_effect" })
+declare("Indices", "sobolab.analysis.answers.asked", { "ask" })
 declare("Indices", "sobolab.result.methods", { "save", "table", "predict", "__tostring" })
 declare("Failure", "sobolab.ui.help.mistyped", { "add_hint" })
 

@@ -49,6 +49,22 @@ t.test("a table's last step is its ordinary analysis", function()
   t.near(run(chosen):outcome().indices.total_hi, whole.total_hi, 0)
 end)
 
+t.test("y names a table's output, which is then no input, and the line repeats it", function()
+  local d = fn.ishigami():sample(150, { seed = 1 })
+  local own = data.new { { "a", d.x1 }, { "Kf", d.x2 + 2 * d.x3 }, { "b", d.x2 }, { "c", d.x3 } }
+  local several = own:with { w = d.x1 ^ 2 }:declare { x = "a,b,c", y = "w,Kf" }
+  for _, runs in ipairs { own:declare { y = "c" }, own, several } do
+    local chosen = settings.of_table(runs, { y = "kf", models = { "mars" }, steps = 1 })
+    local found = run(chosen):outcome().indices
+    t.equal(found.output, "Kf")
+    t.equal(require("sobolab.base.lists").find(found.names, "Kf"), nil)
+    t.contains(code.call(chosen), 'y = "kf"')
+    if runs == own or runs == several then
+      t.near(found.first, { 0, 0.2, 0.8 }, 0.06)
+    end
+  end
+end)
+
 t.test("the line that repeats a run makes the same function", function()
   for _, f in ipairs {
     fn.g { p = 4, noise = 0.1 },

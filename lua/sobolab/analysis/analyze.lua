@@ -117,16 +117,13 @@ local function ask_about_counter(reading, found)
 end
 
 ---An output or group that the rows do not allow becomes a note, as long as another can be analysed.
----@param runs Table
+---@param reading Reading
 ---@param options AnalyzeOptions checked
+---@param on_analysis? fun(found: Indices) is given each as soon as it is made
 ---@return Results? results
 ---@return Question? question
-function analyze.table(runs, options)
+function analyze.reading(reading, options, on_analysis)
   refuse_mixture(options)
-  local reading, asked = read(runs, options)
-  if not reading then
-    return nil, asked
-  end
   local all, roles = results.new(reading), reading.roles
   options = maps.copy(options)
   if is_screening(reading.runs, roles, options) then
@@ -143,15 +140,19 @@ function analyze.table(runs, options)
   end)
   local stage <close> = count > 1 and job.stage(text.count(count) .. " analyses") or nil
   local done = 0
-  local function advance()
+  ---@param found? Indices
+  local function advance(found)
     done = done + 1
+    if found and on_analysis then
+      on_analysis(found)
+    end
     if stage then
       stage.fraction = done / count
     end
   end
   for _, part in ipairs(split) do
     for _, found in ipairs(analyse_outputs(part, options, advance)) do
-      asked = ask_about_counter(reading, found)
+      local asked = ask_about_counter(reading, found)
       if asked then
         return nil, asked
       end
@@ -164,6 +165,19 @@ function analyze.table(runs, options)
   end
   lists.extend(all.notes, not roles.by and split[1].notes or {})
   return results.finish(all)
+end
+
+---@param runs Table
+---@param options AnalyzeOptions checked
+---@return Results? results
+---@return Question? question
+function analyze.table(runs, options)
+  refuse_mixture(options)
+  local reading, asked = read(runs, options)
+  if not reading then
+    return nil, asked
+  end
+  return analyze.reading(reading, options)
 end
 
 return analyze

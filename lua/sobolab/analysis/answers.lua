@@ -1,10 +1,8 @@
 -- The questions that follow the shares of variance: what the output is like, which way each input
 -- moves it, how likely an event is, and what would happen if. docs/questions.md gives the methods.
+local asked = require "sobolab.analysis.answers.asked"
 local calibration = require "sobolab.analysis.answers.calibration"
-local counted = require "sobolab.analysis.answers.counted"
 local effects = require "sobolab.analysis.answers.effects"
-local event = require "sobolab.analysis.answers.event"
-local event_indices = require "sobolab.analysis.answers.event_indices"
 local lists = require "sobolab.base.lists"
 local maps = require "sobolab.base.maps"
 local measure = require "sobolab.measures.measure"
@@ -14,7 +12,6 @@ local named = require "sobolab.data.named"
 local population = require "sobolab.analysis.answers.population"
 local result = require "sobolab.measures.result"
 local uncertainty_of = require "sobolab.analysis.answers.uncertainty"
-local what_if = require "sobolab.analysis.answers.what_if"
 
 ---@param problem Problem
 ---@return boolean whether its rows follow the inputs' distributions
@@ -47,27 +44,6 @@ end
 
 ---@param problem Problem
 ---@param analysis Analysis
----@param questions Questions
----@param asking Asking
----@return Indices
-local function event_of(problem, analysis, questions, asking)
-  local f, estimates = analysis.surrogate, nil
-  local runs = population.of(f)
-  local found, rare = event.probability(f, runs, questions, asking)
-  if not (is_sample(problem) and counted(problem, found)) then
-    if runs:has_dependence() then
-      table.insert(found.notes, "The inputs are dependent, so the event has no indices.")
-    else
-      estimates = event_indices(f, runs, rare, asking)
-    end
-  end
-  local fields = { names = analysis.names, title = "the event", method = "importance sampling" }
-  fields.level, fields.output = asking.level, analysis.output
-  return result.new(maps.update(fields, found), estimates)
-end
-
----@param problem Problem
----@param analysis Analysis
 ---@param wanted string[]
 ---@param asking Asking
 local function add_measures(problem, analysis, wanted, asking)
@@ -94,12 +70,8 @@ return function(problem, inference, analysis, questions, start)
   analysis.sd_lo = math.min(analysis.sd_lo, analysis.sd)
   analysis.sd_hi = math.max(analysis.sd_hi, analysis.sd)
   add_effects(analysis, runs, asking)
-  if event.is_asked(questions) then
-    analysis.event = event_of(problem, analysis, questions, asking)
-  end
-  if questions.what_if then
-    analysis.what_if = what_if.answer(f, questions.what_if, questions, asking)
-  end
+  analysis.is_sample = is_sample(problem)
+  asked.add(analysis, questions)
   if questions.measures then
     add_measures(problem, analysis, questions.measures, asking)
   end

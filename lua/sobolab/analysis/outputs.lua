@@ -20,7 +20,7 @@ local sweeps = require "sobolab.analysis.designs.sweeps"
 ---@field part TablePart
 ---@field options AnalyzeOptions
 ---@field found table<string, Indices|Unanalysed>
----@field advance fun() is called as each output is done
+---@field advance fun(found?: Indices) is called as each output is done
 
 local FEWEST_IN_FIELD = 12
 
@@ -49,7 +49,7 @@ local function keep(self, output, found)
   if found then
     found.rows = found.data and found.data.table_rows or found.rows
     self.found[output] = found
-    self.advance()
+    self.advance(found)
   end
 end
 
@@ -144,7 +144,7 @@ end
 
 ---@param part TablePart
 ---@param options AnalyzeOptions
----@param advance fun()
+---@param advance fun(found?: Indices)
 ---@return (Indices|Unanalysed)[] entries in the order of the outputs
 return function(part, options, advance)
   local self, outputs = { part = part, options = options, found = {} }, part.reading.roles.y or {}

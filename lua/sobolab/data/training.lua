@@ -18,7 +18,8 @@ local training = {}
 ---@field rows integer
 ---@field dropped integer rows left out for a missing value
 ---@field kept? Array their positions in the table, if any were dropped
----@field marks table<"clusters"|"weights"|"seeds"|"counter"|"chosen", Array> more about each row
+---@field marks table<"clusters"|"weights"|"seeds"|"counter"|"chosen"|"numbers", Array> more
+---about each row
 ---@field counter? {name: string, is_named: boolean} the column behind that mark, and whether its
 ---name says that it is a counter
 ---@field table_rows? integer how many rows the table had, if these were drawn from them

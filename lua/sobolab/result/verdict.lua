@@ -182,7 +182,7 @@ local function drift_sentence(a)
   )
 end
 
----Gives a result its `verdict`, and each input its `status`.
+---Gives a result its `verdict`, which begins with its `warnings`, and each input its `status`.
 ---@param a Indices an analysis, or the contrasts of a design
 ---@param caveats string[] what the rows cannot show; these come first
 function verdict.add(a, caveats)
@@ -200,6 +200,7 @@ function verdict.add(a, caveats)
     said[#said + 1] = ("These rows tell only part of the story: most of the variance of %s is \z
       unexplained."):format(a.output)
   end
+  a.warnings = lists.copy(said)
   if #sorted.matter > 0 then
     said[#said + 1] = verb(sorted.matter, "matters.", "matter.")
     local leading = result.leading(a)

@@ -19,20 +19,21 @@ end
 
 ---Where the rows plainly contradict the fit, as when many of them
 ---lie at the threshold itself, their own count is the answer.
----@param problem Problem whose rows are a sample of the inputs
+---@param analysis Indices whose rows are a sample of the inputs
 ---@param found Probability may change
 ---@return boolean whether it did
-return function(problem, found)
-  local hits, rows = event.margin(found)(problem.data.y):gt(0), problem.rows.cluster_count
+return function(analysis, found)
+  local y, rows = analysis.data.y, analysis.surrogate.uncertainty.clusters
+  local hits = event.margin(found)(y):gt(0)
   local allowed = wilson(hits:mean(), rows, SURE)
-  local at_threshold = problem.data.y:eq(found.above or found.below):sum() > 1
+  local at_threshold = y:eq(found.above or found.below):sum() > 1
   local low = at_threshold and found.probability or found.probability_lo
   local high = at_threshold and found.probability or found.probability_hi
   local is_chance = math.abs(hits:mean() - found.probability) * rows < 4
   if is_chance or low <= allowed.high and high >= allowed.low then
     return false
   end
-  measure.write(found, "probability", wilson(hits:mean(), rows, problem.level))
+  measure.write(found, "probability", wilson(hits:mean(), rows, analysis.level or 0.95))
   found.notes = {
     "The fit does not follow the output near the threshold, so the probability is the share of \z
       the rows, and the event has no indices.",

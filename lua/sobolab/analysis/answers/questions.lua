@@ -9,6 +9,7 @@ local questions = {}
 ---@class Questions: Thresholds
 ---@field what_if? table<string, Setting>
 ---@field measures? string[]
+---@field is_brief? boolean the event needs no indices
 ---@field is_one_of_many? boolean the surrogate then gives up its draws, which take much memory
 
 local MANY = 50 -- analyses

@@ -157,6 +157,8 @@ function parts.training(part, output, options)
   end
   local chosen = data.declared and chosen_rows.marks(part.runs) or nil
   data.marks.chosen = chosen and data.kept and chosen:take(data.kept) or chosen
+  local numbers = part.runs.row_numbers or nil
+  data.marks.numbers = numbers and data.kept and numbers:take(data.kept) or numbers
   data.counter = reading.counter
     and { name = reading.counter, is_named = bookkeeping.sounds_like_counter(reading.counter) }
   data.limits = { failed_runs.limit(part.runs, data) }

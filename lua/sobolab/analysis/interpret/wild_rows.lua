@@ -38,8 +38,9 @@ return function(data)
     return nil
   end
   table.sort(rows)
+  local numbers = data.marks.numbers or data.kept
   local named = lists.map(rows, function(row)
-    return ("%d (%s)"):format(data.kept and data.kept[row] or row, text.number(data.y[row]))
+    return ("%d (%s)"):format(numbers and numbers[row] or row, text.number(data.y[row]))
   end)
   local note = #rows == 1
       and "Row %s alone holds %.0f%% of the variance of %s. If it is a slip or a failed run, \z

@@ -53,6 +53,7 @@ function tables.new(names, arrays, extras)
   extras = extras or {}
   local fields = { names = names, columns = arrays, positions = columns.index(names) }
   fields.inputs, fields.origin, fields.declared = extras.inputs or false, extras.origin or false, {}
+  fields.row_numbers = extras.row_numbers or false
   for _, role in ipairs(ROLES) do
     fields.declared[role] = extras[role] or nil
   end
@@ -79,8 +80,18 @@ function tables.like(self, names, arrays, changes)
   extras.inputs = kept
     and kept[1]
     and (#kept == #self.inputs and self.inputs or self.inputs:select(kept))
+  extras.row_numbers = arrays[1] and #arrays[1] == #self and self.row_numbers
   maps.update(extras, changes or {})
   return tables.new(names, arrays, extras)
+end
+
+---The same table, whose rows keep their present numbers when some are taken. An analysis of those
+---then names its rows by these numbers.
+---@param self Table
+---@return Table
+function tables.numbered(self)
+  local numbers = require("sobolab.bind.array").steps(#self, 1, 1)
+  return tables.like(self, self.names, self.columns, { row_numbers = numbers })
 end
 
 -- Puts x2 before x10.
@@ -138,7 +149,8 @@ function Table:take(rows)
     arrays[position] = column:take(rows)
     job.checkpoint()
   end
-  return tables.like(self, self.names, arrays)
+  local numbers = self.row_numbers and self.row_numbers:take(rows)
+  return tables.like(self, self.names, arrays, { row_numbers = numbers })
 end
 
 ---Writes the table as CSV, with every digit; with tabs if the name ends in .tsv. "-" is standard

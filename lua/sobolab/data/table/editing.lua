@@ -7,6 +7,7 @@ local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
 local tables = require "sobolab.data.table.core"
+local units = require "sobolab.bind.units"
 
 local Table = tables.methods
 
@@ -42,20 +43,36 @@ local function column_from(self, given, label)
   return column
 end
 
----The rows that pass a test: an array of true and false values, or a function of a row.
----@param test Array|fun(row: table): any
+---The rows that pass a test: text such as `head < 100 and material == "steel"`, an array of true
+---and false values, or a function of a row. Text takes arithmetic, `and`, `or`, `not` and
+---`missing(x)`; a name with spaces or signs goes in backquotes. A row that lacks a value which the
+---test needs does not pass.
+---@param test string|Array|fun(row: table): any
 ---@return Table
+---@usage fn.ishigami():sample(20):filter "x1 > 0 and abs(x2) < 1"
 ---@usage local d = fn.ishigami():sample(20); print(d:filter(d.x1:gt(0) & d.x2:lt(1)))
 ---@usage fn.ishigami():sample(20):filter(function(row) return row.y > 3 end)
 function Table:filter(test)
   tables.check(self, "filter: self")
-  if type(test) ~= "function" and type(test) ~= "table" and not array.is(test) then
-    check.reject(test, "filter: the test", "a function or an array, such as d.x:gt(0) or d.x:eq(1)")
+  if type(test) == "string" then
+    test = require "sobolab.data.table.condition"(self, test)
+  elseif type(test) ~= "function" and type(test) ~= "table" and not array.is(test) then
+    check.reject(test, "filter: the test", "text, a function or an array, such as d.x:gt(0)")
   end
   local passes = type(test) == "function" and function(row)
     return not not test(row)
   end
   return self:take(column_from(self, passes or test, "filter: the test"):which())
+end
+
+---All but the rows at the given positions.
+---@param rows Array|integer[]
+---@return Table
+---@usage fn.ishigami():sample(5):drop_rows{2, 4}
+function Table:drop_rows(rows)
+  local all = arrays.steps(#tables.check(self, "drop_rows: self"), 1, 1)
+  local dropped = all:take(array.numbers(rows, "drop_rows: rows"))
+  return self:filter(units.sums(all:concat(dropped), all:concat(dropped)):eq(all))
 end
 
 ---The table with more columns, or with new values for some. Each is an array, a list, one value for

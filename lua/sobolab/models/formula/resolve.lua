@@ -4,7 +4,7 @@ local graph = require "sobolab.models.formula.graph"
 local job = require "sobolab.base.job"
 local operations = require("sobolab.bind.array_math").operations
 local lists = require "sobolab.base.lists"
-local parse = require "sobolab.models.formula.parse"
+local parse = require "sobolab.base.parse"
 local text = require "sobolab.base.text"
 
 local MOST_VISITS = 500000

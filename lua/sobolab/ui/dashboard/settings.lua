@@ -8,6 +8,7 @@ local pick_freeze = require "sobolab.measures.pick_freeze"
 local public = require("sobolab.base.environment").public
 local seed = require "sobolab.base.seed"
 local surrogate = require "sobolab.models.surrogate"
+local tables = require "sobolab.data.table"
 local training = require "sobolab.data.training"
 
 local settings = {}
@@ -144,7 +145,8 @@ end
 ---@return WatchSettings
 function settings.of_table(runs, options)
   local self = check.options(options, OF_TABLE, "watch")
-  self.data, self.original = training.check(runs, "watch", self.y), runs
+  local declared = self.y and tables.check(runs, "watch: the data"):declare { y = self.y } or runs
+  self.data, self.original = training.check(declared, "watch"), runs
   self.to = math.min(self.to or self.data.rows, self.data.rows)
   self.from = math.min(self.from or math.max(30, self.to // 200), self.to)
   self.steps, self.models = self.steps or 12, self.models or { { name = "auto", options = {} } }

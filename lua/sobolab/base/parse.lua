@@ -13,19 +13,15 @@ local parse = {}
 local DEEPEST = 150
 local SHOWN = 30 -- characters of context on each side of a mistake
 
----Raises an error that shows the formula, with a caret under byte `at`.
----@param source string
----@param at integer
----@param format string
----@param ... any
-function parse.fail(source, at, format, ...)
+local function fail(label, source, at, format, ...)
   local before = text.safe(source:sub(1, at - 1):sub(-400):match("[^\n]*$"):gsub("%s", " "))
   local after = text.safe(source:sub(at, at + 400):match("^[^\n]*"):gsub("%s", " "))
   if utf8.len(before) > SHOWN + 3 then
     before = "..." .. before:sub(utf8.offset(before, -SHOWN))
   end
   failure.raise(
-    "formula: %s, at character %d\n  %s\n  %s^",
+    "%s: %s, at character %d\n  %s\n  %s^",
+    label,
     text.safe(format:format(...)),
     utf8.len(source, 1, at - 1) and utf8.len(source, 1, at - 1) + 1 or at,
     before .. text.cut(after, SHOWN),
@@ -33,12 +29,21 @@ function parse.fail(source, at, format, ...)
   )
 end
 
+---Raises an error that shows the formula, with a caret under byte `at`.
+---@param source string
+---@param at integer
+---@param format string
+---@param ... any
+function parse.fail(source, at, format, ...)
+  fail("formula", source, at, format, ...)
+end
+
 local SYNONYMS = { ["**"] = "^", ["!="] = "~=", ["&&"] = "and", ["||"] = "or", ["!"] = "not" }
 local KEYWORDS = { ["and"] = true, ["or"] = true, ["not"] = true }
 local PAIRS = { ["<="] = true, [">="] = true, ["=="] = true, ["~="] = true }
 
 -- Letters beyond ASCII may be in a name, but not signs such as a pasted minus, dot or square.
-local function read_name(source, at)
+local function read_name(label, source, at)
   local word = source:match("^math%.([%a_][%w_]*)", at)
   if word then
     return word, #word + #"math."
@@ -47,25 +52,25 @@ local function read_name(source, at)
   local sign = word and (word:find("[\xc2\xe2]") or word:find("\xc3[\x97\xb7]"))
   if sign then
     local character = word:match(utf8.charpattern, sign)
-    parse.fail(source, at + sign - 1, "%s has no meaning here; type + - * / or ^", character)
+    fail(label, source, at + sign - 1, "%s has no meaning here; type + - * / or ^", character)
   end
   return word, word and #word
 end
 
 -- The kind, the value and the length of the token at `at`.
-local function read_token(source, at)
+local function read_token(label, source, at)
   local digits = source:match("^%d+%.?%d*", at) or source:match("^%.%d+", at)
   if digits then
     digits = digits .. (source:match("^[eE][+-]?%d+", at + #digits) or "")
     return "number", tonumber(digits) + 0.0, #digits
   end
-  local name, length = read_name(source, at)
+  local name, length = read_name(label, source, at)
   if name then
     return KEYWORDS[name] and name or "name", name, length
   end
   local mark, two = source:sub(at, at), source:sub(at, at + 1)
   if mark:find("[\"'`]") then
-    local close = source:find(mark, at + 1, true) or parse.fail(source, at, "this is never closed")
+    local close = source:find(mark, at + 1, true) or fail(label, source, at, "this is never closed")
     return mark == "`" and "name" or "string", source:sub(at + 1, close - 1), close - at + 1
   end
   mark = (PAIRS[two] or SYNONYMS[two]) and two or mark
@@ -79,7 +84,7 @@ Parser.__index = Parser
 function Parser:advance()
   local passed, at = self.token, self.source:find("%S", self.at)
   if at then
-    local kind, value, length = read_token(self.source, at)
+    local kind, value, length = read_token(self.label, self.source, at)
     self.token, self.at = { kind = kind, value = value, at = at }, at + length
   else
     self.token = { kind = "end", at = self.at }
@@ -94,7 +99,7 @@ end
 function Parser:unexpected(wanted)
   local token = self.token
   local found = token.kind == "end" and "the end" or self.source:sub(token.at, self.at - 1)
-  parse.fail(self.source, token.at, "expected %s, but found %s", wanted, found:sub(1, 40))
+  fail(self.label, self.source, token.at, "expected %s, but found %s", wanted, found:sub(1, 40))
 end
 
 function Parser:expect(kind, wanted)
@@ -172,14 +177,14 @@ end
 function Parser:expression(floor)
   self.depth = self.depth + 1
   if self.depth > DEEPEST then
-    parse.fail(self.source, self.token.at, "this is nested more than %d deep", DEEPEST)
+    fail(self.label, self.source, self.token.at, "this is nested more than %d deep", DEEPEST)
   end
   local left, previous = self:operand(), nil
   while INFIX[self.token.kind] and INFIX[self.token.kind][2] > floor do
     local name, tightness = table.unpack(INFIX[self.token.kind])
     local node = { kind = "operator", name = name, at = self:advance().at, left }
     if tightness == COMPARING and previous == COMPARING then
-      parse.fail(self.source, node.at, "comparisons do not chain; write a < x and x < b")
+      fail(self.label, self.source, node.at, "comparisons do not chain; write a < x and x < b")
     elseif name == "where" then
       node[2] = self:expression(0)
       self:expect(":", "an operator or :")
@@ -194,9 +199,11 @@ end
 
 ---The statements of a formula. Each but the last has a name, and the last is its value.
 ---@param source string
+---@param label? string what errors call it
 ---@return {name: string?, at: integer, value: Syntax}[]
-function parse.statements(source)
+function parse.statements(source, label)
   local parser, statements = setmetatable({ source = source, at = 1, depth = 0 }, Parser), {}
+  parser.label = label or "formula"
   parser:advance()
   repeat
     local at, name = parser.token.at, parser:assigned_name()
