@@ -67,7 +67,7 @@ static int push_batches(lua_State *L, const sl_job *job) {
   return 1;
 }
 
-/* joint(draws, columns, units, groups, sets, {near, low, high, batches, least_blocks, seconds,
+/* joint(draws, columns, units, groups, sets, {near, low, high, batches, seconds, visits,
    seed}): a job that gives the variances. */
 static int joint(lua_State *L) {
   lua_settop(L, 6);
@@ -79,8 +79,8 @@ static int joint(lua_State *L) {
                               .low = sl_number_field(L, 6, "low", 0),
                               .high = sl_number_field(L, 6, "high", 0),
                               .batches = sl_max(sl_size_field(L, 6, "batches", 1), 1),
-                              .least_blocks = sl_max(sl_size_field(L, 6, "least_blocks", 1), 1),
                               .seconds = sl_number_field(L, 6, "seconds", 1),
+                              .visits = sl_number_field(L, 6, "visits", 1),
                               .seed = sl_seed_field(L, 6)};
   request.units = sl_check_units(L, 3, request.x.count, pool);
   request.groups = sl_check_groups(L, 4, width, pool);

@@ -2,6 +2,7 @@
 #include "bind/bind.h"
 #include "io/worker.h"
 
+#include <limits.h>
 #include <string.h>
 
 #define JOB "job"
@@ -24,11 +25,15 @@ static job_box *check_resting(lua_State *L) {
   return self;
 }
 
+/* submit(seconds, [sharing]) */
 static int submit(lua_State *L) {
   job_box *self = check_resting(L);
   luaL_argcheck(L, self->turn.status == SL_OK, 1, "the job cannot go on");
   self->turn.job = self->box.object;
   self->turn.seconds = luaL_checknumber(L, 2);
+  const lua_Integer sharing = luaL_optinteger(L, 3, 1);
+  luaL_argcheck(L, sharing >= 1 && sharing <= INT_MAX, 3, "at least 1 expected");
+  self->turn.sharing = (int)sharing;
   sl_worker_submit(&self->turn);
   return 0;
 }

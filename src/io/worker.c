@@ -17,6 +17,7 @@ static sl_turn *queue;
 static enum { NOT_STARTED, STARTED, INLINE_ONLY } state;
 static atomic_int threads;
 static int most_threads = INT_MAX;
+static int workers, busy_threads; /* how many were started, and what their turns take */
 
 static void take_turn(sl_turn *turn) {
   const double deadline = omp_get_wtime() + turn->seconds;
@@ -26,17 +27,35 @@ static void take_turn(sl_turn *turn) {
   while (turn->status == SL_OK && omp_get_wtime() < deadline);
 }
 
+static int team_size(const sl_turn *turn) {
+  const int share = threads / turn->sharing;
+  return share > 1 ? share : 1;
+}
+
+/* A worker keeps the threads of its largest team, so the k-th takes at most a k-th share. */
+static bool may_start(const sl_turn *turn, int rank) {
+  return turn->sharing >= rank && (busy_threads == 0 || busy_threads + team_size(turn) <= threads);
+}
+
 static void *serve(void *unused) {
+  static int ranked;
   pthread_mutex_lock(&lock);
-  for (;;) {
-    while (!queue)
+  for (const int rank = ++ranked;;) {
+    while (!queue || !may_start(queue, rank))
       pthread_cond_wait(&queued, &lock);
     sl_turn *turn = queue;
+    const int team = team_size(turn);
     queue = turn->next;
+    busy_threads += team;
+    if (queue)
+      pthread_cond_broadcast(&queued);
     pthread_mutex_unlock(&lock);
-    omp_set_num_threads(threads);
+    omp_set_num_threads(team);
     take_turn(turn);
     pthread_mutex_lock(&lock);
+    busy_threads -= team;
+    if (queue)
+      pthread_cond_broadcast(&queued);
     turn->running = false;
     pthread_cond_broadcast(&ended);
     sl_wake();
@@ -44,20 +63,21 @@ static void *serve(void *unused) {
   return unused;
 }
 
-/* The worker and its teams inherit a full signal mask, so signals reach the main thread. */
+/* A worker and its teams inherit a full signal mask, so signals reach the main thread. */
 static void start_worker(void) {
   sigset_t all, before;
   sigfillset(&all);
   sl_wake_descriptor();
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_t worker;
-  state = pthread_create(&worker, NULL, serve, NULL) == 0 ? STARTED : INLINE_ONLY;
+  workers += pthread_create(&worker, NULL, serve, NULL) == 0;
+  state = workers > 0 ? STARTED : INLINE_ONLY;
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void sl_worker_submit(sl_turn *turn) {
   const bool tiny = turn->job->seconds > 0 && turn->job->seconds < TINY_JOB_SECONDS;
-  if (!tiny && state == NOT_STARTED)
+  if (!tiny && state != INLINE_ONLY && workers < turn->sharing && workers < threads)
     start_worker();
   if (tiny || state == INLINE_ONLY) {
     take_turn(turn);
@@ -71,7 +91,7 @@ void sl_worker_submit(sl_turn *turn) {
     last = &(*last)->next;
   *last = turn;
   pthread_mutex_unlock(&lock);
-  pthread_cond_signal(&queued);
+  pthread_cond_broadcast(&queued);
 }
 
 void sl_worker_stop(sl_turn *turn) {
@@ -84,6 +104,7 @@ void sl_worker_stop(sl_turn *turn) {
       *link = turn->next;
       turn->status = SL_CANCELLED;
       turn->running = false;
+      pthread_cond_broadcast(&queued);
       break;
     }
   while (turn->running)

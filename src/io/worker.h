@@ -1,5 +1,6 @@
-/* The one thread on which jobs are stepped, and the only one that starts OpenMP teams. The main
-   thread stays free for keys, and may fork: a child steps its jobs inline, on one thread. */
+/* The threads on which jobs are stepped, and the only ones that start OpenMP teams. Turns start in
+   their order, once enough of the threads are free. The main thread stays free for keys, and may
+   fork: a child steps its jobs inline, on one thread. */
 #ifndef SL_WORKER_H
 #define SL_WORKER_H
 
@@ -9,6 +10,7 @@
 typedef struct sl_turn {
   sl_job *job;
   double seconds; /* the turn ends after the first step that finishes later than this */
+  int sharing;    /* it takes one of so many equal shares of the threads */
   atomic_bool running;
   sl_status status;
   sl_error error;

@@ -1,6 +1,11 @@
 -- Many outputs of one table: each is as right as it is alone.
+local fit_stage = require "sobolab.analysis.fit"
+local interpret = require "sobolab.analysis.interpret"
+local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
+local side_by_side = require "sobolab.base.side_by_side"
 local t = require "support.test"
+local training = require "sobolab.data.training"
 
 local function cube(count)
   return inputs(lists.map(lists.up_to(count), function(position)
@@ -132,4 +137,45 @@ t.test("a long series prints a few steps, with intervals, and every input that m
     t.contains(grid, "x" .. input)
   end
   t.equal(grid:find("t2 "), nil)
+end)
+
+t.test("unrelated outputs run side by side, to the same numbers as on one thread", function()
+  local d = cube(3):sample(30, { seed = 1 })
+  local runs = d:with { a = (d.x1 - d.x2):abs(), b = d.x2 * d.x3, c = (5 * d.x3):sin() }
+  runs = runs:with { e = 0 * d.x1 }
+  local before = job.threads(1)
+  local one = analyze(runs, { y = "a,b,c,e", seed = 1 })
+  job.threads(3)
+  local three = analyze(runs, { y = "a,b,c,e", seed = 1 })
+  job.threads(before)
+  t.equal(tostring(three), tostring(one))
+  t.equal(three.a.total_hi, one.a.total_hi)
+end)
+
+t.test("work side by side overlaps, and its first error ends the rest", function()
+  local d, before, log = cube(3):sample(300, { seed = 1 }), job.threads(2), {}
+  local runs = d:with({ y = (d.x1 - d.x2):abs() }):declare { y = "y" }
+  t.raises("the second failed", side_by_side, { 1, 2, 3 }, function(item)
+    local _ <close> = setmetatable({}, {
+      __close = function()
+        table.insert(log, -item)
+      end,
+    })
+    table.insert(log, item)
+    assert(item ~= 2, "the second failed")
+    fit.network(runs, { steps = 1000000 })
+  end)
+  job.threads(before)
+  t.equal(log, { 1, 2, -2, -1 })
+end)
+
+t.statistical("a component keeps its neighbour's surrogate only if that fits", function()
+  local d = cube(3):sample(100, { seed = 1 })
+  local function solved(y, precedent)
+    local runs = training.check(d:with({ y = y }):declare { y = "y" }, "test")
+    return fit_stage.run(interpret.problem(runs, {}), { seed = 1, precedent = precedent })
+  end
+  local precedent = { ensemble = solved(d.x1 * d.x2 + d.x3 ^ 2), allowed = 1e-3 }
+  t.equal(#solved(d.x1 * d.x3 + d.x2 ^ 2, precedent).scores, 1)
+  t.between(#solved((d.x1 - d.x2):abs() * (9 * d.x3):sin(), precedent).scores, 5, 12)
 end)

@@ -26,7 +26,8 @@ local units = require "sobolab.bind.units"
 ---@field negligible number a share that would not show beside its intervals
 
 ---@class FieldWork
----@field solve fun(problem: Problem): Solution? analyses one output alone; nil if that failed
+---@field solve fun(problem: Problem, precedent?: Precedent): Solution? analyses one output alone;
+---nil if that failed
 ---@field keep fun(problem: Problem, analyse: fun(): Analysis) takes any other
 
 local FEWEST_POINTS, MOST_COMPONENTS, ROWS_A_COMPONENT = 4, 12, 10
@@ -107,13 +108,32 @@ local function residuals_of(window, point)
 end
 
 ---@param window Window
+---@param nearest Component
+---@return number share of its variance that the fit of a point near it may miss
+local function allowance(window, nearest)
+  return math.min(WORSE * math.max(nearest.missed, window.usual) + nearest.negligible, MOST_MISSED)
+end
+
+---@param window Window
 ---@param point Problem
 ---@return number excess above 1 if it is predicted worse than a fit of its own should
 local function excess_error(window, point)
   local nearest = window.components[window.nearest[point].position]
-  local allowed = nearest
-    and math.min(WORSE * math.max(nearest.missed, window.usual) + nearest.negligible, MOST_MISSED)
-  return (residuals_of(window, point) ^ 2):mean() / (allowed or 1e-300)
+  local missed = (residuals_of(window, point) ^ 2):mean()
+  return missed / (nearest and allowance(window, nearest) or 1e-300)
+end
+
+---A new component first tries the surrogate of its nearest, and is held to the same bar as a point.
+---@param window Window
+---@param point Problem
+---@return Precedent?
+local function precedent_for(window, point)
+  local nearest = window.components[window.nearest[point].position]
+  return nearest
+    and {
+      ensemble = nearest.solution.ensemble,
+      allowed = math.min(allowance(window, nearest), WELL_FITTED),
+    }
 end
 
 ---@param window Window
@@ -204,7 +224,7 @@ local function serve(window, known, work)
     end
     table.remove(window.points, lists.find(window.points, worst))
     window.span.projections[worst] = nil
-    local solution = work.solve(worst)
+    local solution = work.solve(worst, precedent_for(window, worst))
     known[worst] = solution and solution.ensemble.held_out.informative and as_component(solution)
       or false
     if known[worst] then

@@ -38,6 +38,7 @@ local fit = {}
 ---@field degree? integer
 ---@field seed? integer
 ---@field for_predictions? boolean the fit must be the best, even if the indices gain nothing
+---@field precedent? Precedent
 
 local WHOLE = cross_validation.WHOLE
 local FRESH_ROWS = 256
@@ -112,7 +113,8 @@ function fit.run(problem, options)
     members = { { candidate = chosen.finalists[1], weight = 1 } }
     residuals = chosen.folds:residuals(chosen.finalists[1])
   else
-    chosen = grow(problem, candidates, start, options.for_predictions)
+    chosen = options.precedent and selection.like(options.precedent, rows)
+      or grow(problem, candidates, start, options.for_predictions)
       or selection.among(problem, deal_folds(rows, start, candidates.screens), candidates, stage)
     local weights = problem.weights and problem.weights:take(chosen.folds.order)
     members, residuals = stack(chosen.folds, chosen.finalists, weights)

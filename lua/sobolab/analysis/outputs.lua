@@ -9,9 +9,11 @@ local fractions = require "sobolab.analysis.designs.fractions"
 local interpret = require "sobolab.analysis.interpret"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
 local parts = require "sobolab.analysis.interpret.parts"
 local questions = require "sobolab.analysis.answers.questions"
 local screen = require "sobolab.measures.screen"
+local side_by_side = require "sobolab.base.side_by_side"
 local sobol = require "sobolab.measures.sobol"
 local stages = require "sobolab.analysis.stages"
 local sweeps = require "sobolab.analysis.designs.sweeps"
@@ -23,6 +25,7 @@ local sweeps = require "sobolab.analysis.designs.sweeps"
 ---@field advance fun(found?: Indices) is called as each output is done
 
 local FEWEST_IN_FIELD = 12
+local MOST_CELLS_AT_ONCE = 4000000 -- each analysis copies its table several times
 
 ---A failure that is meant for the user becomes the output's entry.
 ---@generic T
@@ -119,9 +122,9 @@ end
 local function by_surrogates(self, problems)
   ---@type FieldWork
   local work = {
-    solve = function(problem)
+    solve = function(problem, precedent)
       local solution = attempt(self, problem.data.name, function()
-        return stages.solve(problem, self.options)
+        return stages.solve(problem, maps.update({ precedent = precedent }, self.options))
       end)
       keep(self, problem.data.name, solution and solution.analysis)
       return solution
@@ -130,16 +133,18 @@ local function by_surrogates(self, problems)
       keep(self, problem.data.name, attempt(self, problem.data.name, analyse))
     end,
   }
+  local data = problems[1] and problems[1].data
+  local most_at_once = data and math.max(MOST_CELLS_AT_ONCE // (data.rows * #data.x), 1)
   local may_combine = fit.model_name(self.options) == "auto" and not self.options.for_predictions
+  local unrelated = {}
   for _, set in ipairs(with_same_rows(problems)) do
     if may_combine and #set >= FEWEST_IN_FIELD then
       field(set, work)
     else
-      for _, problem in ipairs(set) do
-        work.solve(problem)
-      end
+      lists.extend(unrelated, set)
     end
   end
+  side_by_side(unrelated, work.solve, most_at_once)
 end
 
 ---@param part TablePart

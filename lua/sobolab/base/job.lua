@@ -17,6 +17,7 @@ local PATIENCE = 0.01 -- seconds that a task may hold the main thread
 ---@field waiting boolean whether it waits for an event, or only gave way
 ---@field descriptors? integer[] what else it waits for
 ---@field timeout? number and for how long at most
+---@field sharing? integer among how many tasks the threads are shared; 1 by default
 ---@field result any what its function returned
 ---@field failure? table its error, as failure.locate gives it
 ---@field stages table[] the progress of the work it is in, outermost first
@@ -93,7 +94,8 @@ local function drive(handle, options)
     if state == "hungry" then
       handle:supply(options.evaluate(handle:wanted()))
     end
-    handle:submit(options.on_step and (options.interval or 0) or SLICE)
+    local task = current_task()
+    handle:submit(options.on_step and (options.interval or 0) or SLICE, task and task.sharing)
     while handle:state() == "running" do
       job.raise_interrupt()
       job.wait()

@@ -15,7 +15,8 @@ struct sl_drawer {
   uint32_t rows[SL_DRAW_ROWS];
   uint32_t strangers[SL_DRAW_SIZE]; /* any donors; they stay, so that noise cancels between draws */
   uint32_t neighbours[SL_DRAW_SIZE];
-  bool *known, *swept, stale;
+  uint32_t *along; /* for each member, the neighbours while it alone is known */
+  bool *known, *swept, *searched, stale;
   const uint32_t *gaps_from; /* the donors that `gaps` holds */
   size_t known_count;
   double *matrix; /* the correlations, swept on the known members: it holds the regressions */
@@ -29,6 +30,8 @@ sl_drawer *sl_drawer_new(const sl_tied_set *set, double *const *columns, sl_pool
                           .columns = columns,
                           .known = SL_ALLOC(pool, bool, width),
                           .swept = SL_ALLOC(pool, bool, width),
+                          .searched = SL_ALLOC(pool, bool, width),
+                          .along = SL_ALLOC(pool, uint32_t, width * SL_DRAW_SIZE),
                           .matrix = SL_ALLOC(pool, double, set->scales ? width *width : 1),
                           .gaps = SL_ALLOC(pool, double, width *SL_DRAW_SIZE),
                           .weights = SL_ALLOC(pool, float, width),
@@ -44,6 +47,7 @@ void sl_drawer_start(sl_drawer *self, const uint32_t *rows, sl_random *stream) {
     self->strangers[i] = (uint32_t)sl_random_below(stream, set->picked->leaders);
   memset(self->known, 0, width * sizeof *self->known);
   memset(self->swept, 0, width * sizeof *self->swept);
+  memset(self->searched, 0, width * sizeof *self->searched);
   if (set->scales)
     memcpy(self->matrix, set->correlation, width * width * sizeof *self->matrix);
   self->known_count = 0;
@@ -122,7 +126,7 @@ static void weigh_members(sl_drawer *self) {
 }
 
 /* Along a single input neighbours are so close that more may take turns, which averages better. */
-static void find_neighbours(sl_drawer *self, sl_random *stream) {
+static void find_neighbours(sl_drawer *self, sl_random *stream, uint32_t *neighbours) {
   const size_t count = self->set->candidates;
   const size_t wanted =
       self->known_count > 1 ? SL_DONORS : sl_min(sl_max(count / 100, SL_DONORS), MOST_NEIGHBOURS);
@@ -133,10 +137,25 @@ static void find_neighbours(sl_drawer *self, sl_random *stream) {
     const size_t listed = list_nearest(self, wanted, sl_random_below(stream, count), nearest);
     for (size_t donor = 0; donor < SL_DONORS; donor++) {
       const size_t choice = donor + sl_random_below(stream, sl_max(listed, SL_DONORS) - donor);
-      self->neighbours[i * SL_DONORS + donor] = nearest[choice];
+      neighbours[i * SL_DONORS + donor] = nearest[choice];
       nearest[choice] = nearest[donor];
     }
   }
+}
+
+/* A walk comes back to each single member several times. */
+static const uint32_t *neighbours_of_rows(sl_drawer *self, sl_random *stream) {
+  if (self->known_count > 1) {
+    find_neighbours(self, stream, self->neighbours);
+    return self->neighbours;
+  }
+  size_t member = 0;
+  while (!self->known[member])
+    member++;
+  if (!self->searched[member])
+    find_neighbours(self, stream, self->along + member * SL_DRAW_SIZE);
+  self->searched[member] = true;
+  return self->along + member * SL_DRAW_SIZE;
 }
 
 static void measure_gaps(sl_drawer *self, const uint32_t *donors) {
@@ -177,9 +196,8 @@ void sl_drawer_draw(sl_drawer *self, sl_random *stream) {
     return;
   const sl_sample *sample = &self->set->sample;
   const bool partly = self->known_count > 0 && self->known_count < sample->width;
-  const uint32_t *donors = partly && self->set->candidates ? self->neighbours : self->strangers;
-  if (donors == self->neighbours)
-    find_neighbours(self, stream);
+  const uint32_t *donors =
+      partly && self->set->candidates ? neighbours_of_rows(self, stream) : self->strangers;
   if (partly)
     measure_gaps(self, donors);
   for (size_t member = 0; member < sample->width; member++) {

@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum { MOST_ROWS = 65536, FEWEST_ROWS = 4096, MOST_CELLS = 1 << 20 };
-enum { MOST_BLOCKS = 192, MOST_VISITS = 32 }; /* a batch; and to a row */
+enum { MOST_BLOCKS = 192 }; /* a batch */
 
 typedef struct {
   sl_job job;
@@ -237,10 +237,9 @@ static size_t affordable_blocks(const joint_job *self) {
   for (size_t set = 0; set < self->request.sets.count; set++)
     seconds += 4 * (double)self->group_counts[set] *
                (SL_DONORS * self->draws->row_seconds + sl_tied_set_seconds(&self->sets[set]));
-  const double rows =
-      fmin(self->request.seconds / seconds, MOST_VISITS * (double)self->picked.count);
+  const double rows = fmin(self->request.seconds / seconds, self->request.visits);
   const double blocks = ceil(rows / (double)(SL_DRAW_ROWS * self->found.count));
-  const size_t count = (size_t)fmin(fmax(blocks, (double)self->request.least_blocks), MOST_BLOCKS);
+  const size_t count = (size_t)fmin(fmax(blocks, 1), MOST_BLOCKS);
   /* A whole number of rotations a batch is worth some more time. */
   const size_t rounded = sl_blocks(count, self->request.groups.count) * self->request.groups.count;
   return 2 * rounded <= 5 * count ? rounded : count;

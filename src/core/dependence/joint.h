@@ -10,12 +10,12 @@ typedef struct {
   sl_rows x;
   sl_units units;
   sl_groups groups;
-  sl_groups sets;      /* independent of each other; each is made of whole groups */
-  bool local;          /* take no set's dependence for linear */
-  double low, high;    /* outputs are kept within these */
-  size_t batches;      /* of the rows, at most */
-  size_t least_blocks; /* of rows, in a batch */
-  double seconds;      /* about how much work to spend */
+  sl_groups sets;   /* independent of each other; each is made of whole groups */
+  bool local;       /* take no set's dependence for linear */
+  double low, high; /* outputs are kept within these */
+  size_t batches;   /* of the rows, at most */
+  double seconds;   /* about how much work to spend */
+  double visits;    /* to rows, in all, beyond which more work gains nothing */
   uint64_t seed;
 } sl_joint_request;
 

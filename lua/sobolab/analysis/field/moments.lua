@@ -6,11 +6,11 @@ local arrays = require "sobolab.bind.array"
 local blend = require("sobolab.bind.model").blend
 local draws = require "sobolab.models.draws"
 local exact = require "sobolab.measures.exact"
-local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
 local mix = require("sobolab.bind.draws").mix
 local model = require "sobolab.models.model"
 local sampled = require "sobolab.analysis.measure.sampled"
+local side_by_side = require "sobolab.base.side_by_side"
 
 local moments = {}
 
@@ -190,9 +190,9 @@ end
 local function exact_couples(basis)
   local names, values, rounding = basis.inputs.groups.names, {}, 0
   local position_of, listed, place_of = lists.positions(names), {}, {}
-  local all = lists.map(basis.couples, function(couple)
-    job.checkpoint()
-    return exact_couple(basis, couple)
+  local all = {}
+  side_by_side(lists.up_to(#basis.couples), function(couple)
+    all[couple] = exact_couple(basis, basis.couples[couple])
   end)
   ---@param pair {names: string[]}
   ---@return integer

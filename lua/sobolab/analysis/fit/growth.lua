@@ -3,14 +3,15 @@
 local deal_folds = require "sobolab.analysis.fit.folds"
 local dists = require "sobolab.bind.dist"
 local lists = require "sobolab.base.lists"
+local posterior = require "sobolab.analysis.fit.posterior"
 local rescaled = require "sobolab.analysis.fit.scales"
 local selection = require "sobolab.analysis.fit.selection"
 
 local FIRST_ROWS, ROWS_AN_INPUT, MOST_FIRST_ROWS, GROWTH = 600, 30, 3000, 3
 local LEAST_ERROR, MOST_ERROR = 1e-4, 0.003 -- of an index
 local FIRST_FACTOR, FIRST_MOST = 20, 4 -- which candidates go on from the first rows
-local ROUGH = 0.01 -- a share missed, above which the candidates that scale set a bar
-local CLEARLY = 2
+local ROUGH = 0.001 -- a share missed, above which the candidates that scale set a bar
+local CLEARLY, FAR = 2, 12
 local COLUMNS_ERROR = 0.4 -- of a large index, times the root of the clusters
 
 ---The error that a fit may add to an index unseen: half of that from the inputs' distributions, if
@@ -52,6 +53,8 @@ end
 ---@field deal fun(rows: number): Folds that fit about that many
 ---@field size number
 ---@field folds Folds of that size
+---@field whole? Folds of all rows
+---@field bar? Score on those, of the best candidate that scales
 ---@field allowed number the error of an index
 ---@field variance number of the output
 ---@field scores Score[] each candidate's last, best first
@@ -88,23 +91,47 @@ local function try(self, contenders)
 end
 
 ---@param self Growth
+---@return Folds
+local function whole(self)
+  self.whole = self.whole or self.deal(math.huge)
+  return self.whole
+end
+
+---@param self Growth
+---@param scaling Candidate[]
+---@return Selection? chosen if the best of them is good enough
+local function set_bar(self, scaling)
+  self.bar = whole(self):rank(scaling, 1)[1]
+  if self.bar and is_enough(self, self.whole, self.bar) then
+    self.folds = self.whole
+    return try(self, { self.bar.candidate })
+  end
+end
+
+---The cheapest go first. The costliest seldom gains a factor of FAR on the screens, so it is left
+---out if another has gained more.
+---@param self Growth
 ---@param candidates Candidates
 ---@return Selection? chosen
 ---@return Candidate[] tried
 local function try_first_rows(self, candidates)
-  local left = candidates.screens
-  local chosen = try(self, left)
-  for _, first in ipairs { 2, 1 } do -- the costliest is tried last
-    if not chosen then
-      left = table.move(candidates.all, first, #candidates.all, 1, {})
-      chosen = try(self, left)
-    end
+  local left = table.move(candidates.all, 2, #candidates.all, 1, {})
+  local chosen = try(self, candidates.screens)
+  local screened = self.latest[1].square
+  chosen = chosen
+    or try(self, left)
+    or self.latest[1].square > ROUGH * self.variance and set_bar(self, candidates.scaling)
+  local is_comparable = self.bar and self.folds == self.whole
+  local least = math.min(self.latest[1].square, is_comparable and self.bar.square or math.huge)
+  if not chosen and screened < FAR * least then
+    left = candidates.all
+    chosen = try(self, left)
   end
   if not chosen then
     left = lists.concat(rescaled(self.folds, self.latest, nil), left)
     chosen = try(self, left)
   end
-  return chosen, left
+  return chosen or nil, left
 end
 
 ---@param self Growth
@@ -161,11 +188,12 @@ end
 ---@return Selection? nil if the table is not large
 return function(problem, candidates, start, for_predictions)
   local rows = problem.rows
-  local first_size = math.min(math.max(FIRST_ROWS, ROWS_AN_INPUT * #rows.data.x), MOST_FIRST_ROWS)
-  first_size = first_size * rows.data.rows / rows.cluster_count
-  if GROWTH * first_size > rows.data.rows then
+  if rows.cluster_count <= posterior.MOST_ROWS then
     return nil
   end
+  local first_size = math.min(math.max(FIRST_ROWS, ROWS_AN_INPUT * #rows.data.x), MOST_FIRST_ROWS)
+  first_size = first_size * rows.data.rows / rows.cluster_count
+  first_size = GROWTH * first_size > rows.data.rows and math.huge or first_size
   ---@type Growth
   local self = {
     deal = function(size)
@@ -179,30 +207,25 @@ return function(problem, candidates, start, for_predictions)
     latest = {},
     earlier = {},
   }
+  self.whole = first_size == math.huge and self.folds or nil
   local chosen, left = try_first_rows(self, candidates)
-  if chosen then
-    return chosen
-  end
-  local whole, bar = self.deal(math.huge), nil
-  if candidates.scaling[1] and self.latest[1].square > ROUGH * self.variance then
-    bar = whole:rank(candidates.scaling, 1)[1]
-    if is_enough(self, whole, bar) then
-      self.folds = whole
-      return try(self, { bar.candidate })
-    end
-    left = selection.survivors(left, self.latest, FIRST_FACTOR, FIRST_MOST)
+  local bar, factor, most = self.bar, FIRST_FACTOR, FIRST_MOST
+  if bar and not chosen and self.folds == self.whole then
+    left = lists.concat(left, { bar.candidate })
+    chosen = try(self, left)
+  elseif bar and not chosen then
+    left = selection.survivors(left, self.latest, factor, most)
     remember(self, self.deal(first_size / GROWTH):rank(left, 1))
   end
-  local factor, most = FIRST_FACTOR, FIRST_MOST
-  while not chosen and self.folds:training(1).rows < whole:training(1).rows do
+  while not chosen and self.folds ~= self.whole do
     left = selection.survivors(left, self.latest, factor, most)
     left = bar and hopeful(self, left, bar) or left
     self.size = left[1] and next_size(self, self.size == first_size) or math.huge
-    self.folds = self.size == math.huge and whole or self.deal(self.size)
+    self.folds = self.size == math.huge and whole(self) or self.deal(self.size)
     remember(self, self.latest)
     factor, most = 4, math.max(most - 1, 2)
-    if self.folds:training(1).rows == whole:training(1).rows then
-      self.folds, left = whole, lists.concat(left, { bar and bar.candidate })
+    if self.folds:training(1).rows == whole(self):training(1).rows then
+      self.folds, left = self.whole, lists.concat(left, { bar and bar.candidate })
     end
     chosen = try(self, left)
   end

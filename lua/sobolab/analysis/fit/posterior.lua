@@ -20,7 +20,9 @@ local posterior = {}
 ---How many paths a state has. Each odd one and the next mirror each other.
 posterior.PATHS = bind.PATHS
 
-local MOST_ROWS, MOST_INPUTS, MOST_LEVELS = 512, 128, 200
+posterior.MOST_ROWS = 512
+
+local MOST_INPUTS, MOST_LEVELS = 128, 200
 local MOST_CLUSTERS, MOST_DEPENDENT_WORK = 128, 15000
 local STATES, MANY_CELLS = 32, 2500 -- a table with more cells gets half as many
 local SECONDS = 0.3 -- of the chains' work on one thread, as forecast
@@ -110,7 +112,7 @@ end
 ---@return Candidate? nil if the table is too large
 function posterior.candidate(problem, folds)
   local options = { noise = posterior.known_noise(problem), seed = folds.seed, effort = 1 }
-  local found = folds.data.rows <= MOST_ROWS
+  local found = folds.data.rows <= posterior.MOST_ROWS
     and is_affordable(problem, folds.data.rows)
     and sample(folds.data, problem.rows.clusters, folds.fold_of_row, options)
   if not found then

@@ -1,4 +1,5 @@
 -- Model selection: candidates are scored on more and more folds, and those far behind drop out.
+local deal_folds = require "sobolab.analysis.fit.folds"
 local lists = require "sobolab.base.lists"
 local posterior = require "sobolab.analysis.fit.posterior"
 local rescaled = require "sobolab.analysis.fit.scales"
@@ -11,6 +12,10 @@ local selection = {}
 ---@field is_grown? boolean the candidates were first tried on fewer rows
 ---@field finalists Candidate[] fitted on every fold
 ---@field scores Score[] on the first fold, best first
+
+---@class Precedent the fit of a similar output of the same rows
+---@field ensemble Ensemble
+---@field allowed number its surrogates serve if they miss no larger share than this
 
 local EXACT = 5e-9 -- share of variance missed, over the rows: the indices are then good to 1e-4
 local PRECISE = 1e-5 -- share of variance missed, below which no posterior or other scale is tried
@@ -85,6 +90,23 @@ function selection.among(problem, folds, candidates, stage)
   end
   stage.fraction = 0.4
   return { folds = folds, finalists = selection.race(folds, all, scores, sampled), scores = scores }
+end
+
+---@param precedent Precedent
+---@param rows Rows
+---@return Selection? nil unless the heaviest of its surrogates is good enough here
+function selection.like(precedent, rows)
+  local earlier, candidate = precedent.ensemble.folds, precedent.ensemble.members[1].candidate
+  if candidate.posterior or candidate.link then
+    return nil
+  end
+  local folds = deal_folds(rows, earlier.seed, earlier.screens, earlier:training(0).rows)
+  local finalists, allowed = { candidate }, precedent.allowed * rows.data.y:variance()
+  local scores = folds:rank(finalists, 1)
+  local may_do = scores[1].square <= 2 * allowed
+  if may_do and folds:rank(finalists, folds.count)[1].square <= allowed then
+    return { folds = folds, finalists = finalists, scores = scores }
+  end
 end
 
 ---The surrogate that the user asked for.

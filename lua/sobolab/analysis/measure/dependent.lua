@@ -7,13 +7,32 @@ local lists = require "sobolab.base.lists"
 local mix = require("sobolab.bind.draws").mix
 local sampled = require "sobolab.analysis.measure.sampled"
 
--- The seconds are of work on one thread, as forecast.
-local FOR_DRAWS = { batches = 4, least_blocks = 1, seconds = 0.5 }
-local FOR_FITS = { batches = 32, least_blocks = 1, seconds = 2 }
+---@class SamplingWork
+---@field batches integer
+---@field seconds number on one thread, as forecast
+---@field visits number to rows, in all
+
+local MOST_VISITS, LEAST_VISITS, ENOUGH_VISITS = 32, 8, 32768 -- to a row; and in all
+local COLUMNS_VARIANCE = 0.16 -- of a large index, times the rows
+local UNSEEN = 0.1 -- the share that sampling may add to the variance of an index
+
+---From v visits, draws that differ by a share e differ in an index by chance, with a variance of
+---about 4 e / v. The n rows alone give the index a variance of about (COLUMNS_VARIANCE + e) / n.
+---@param rows integer
+---@param missed number e
+---@return SamplingWork for_draws
+---@return SamplingWork for_fits
+local function work_for(rows, missed)
+  local most = MOST_VISITS * rows
+  local for_draws = math.min(4 * missed * rows / (UNSEEN * (COLUMNS_VARIANCE + missed)), most)
+  local for_fits = math.min(math.max(LEAST_VISITS * rows, ENOUGH_VISITS), most)
+  return { batches = 4, seconds = 0.5, visits = math.max(for_draws, 512) },
+    { batches = 32, seconds = 2, visits = for_fits }
+end
 
 ---@param functions Draws
 ---@param problem Problem
----@param work {batches: integer, least_blocks: integer, seconds: number}
+---@param work SamplingWork
 ---@param start integer the seed
 ---@param range Array the functions are held near these values
 ---@return Parts variances batch after batch, and not yet shares
@@ -42,8 +61,8 @@ local function sample(functions, problem, work, start, range)
     low = low - (high - low) / 2,
     high = high + (high - low) / 2,
     batches = work.batches,
-    least_blocks = work.least_blocks,
     seconds = work.seconds,
+    visits = work.visits,
     seed = start,
   })
   local found = job.run(handle, { label = "conditional sampling" })
@@ -71,11 +90,12 @@ end
 return function(problem, ensemble, inference, chance)
   local start = ensemble.folds.seed
   local range = inference.joint and inference.joint:range() or problem.rows.data.y
+  local for_draws, for_fits = work_for(problem.data.rows, ensemble.held_out.unexplained)
   local rough = sampled.of_draws(inference, function(all)
-    return pooled(sample(all, problem, FOR_DRAWS, start, range))
+    return pooled(sample(all, problem, for_draws, start, range))
   end)
   local batches, weights = sampled.of_fits(inference, inference.fits, "precise", function(fits)
-    return sample(fits, problem, FOR_FITS, start, range)
+    return sample(fits, problem, for_fits, start, range)
   end)
   -- The rows are a sample, so each draw weighs their batches anew.
   local drawn = lists.map(chance:contrasts(#weights), function(contrast, batch)
