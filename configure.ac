@@ -24,11 +24,12 @@ PKG_CHECK_MODULES([LUA], [$lua_module >= 5.4 $lua_module < 5.5])
 dnl OpenBLAS replaces GSL's own CBLAS, and comes first so that GSL binds to it.
 PKG_CHECK_MODULES([BLAS], [openblas])
 PKG_CONFIG="$PKG_CONFIG --define-variable=GSL_CBLAS_LIB=-lopenblas"
-PKG_CHECK_MODULES([DEPENDENCY], [gsl >= 2.5 ncursesw readline jansson cairo])
+PKG_CHECK_MODULES([DEPENDENCY], [gsl >= 2.5 ncursesw readline jansson cairo libarchive expat zlib])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
 AC_CHECK_LIB([csv], [csv_parse], [DEPENDENCY_LIBS="$DEPENDENCY_LIBS -lcsv"],
              [AC_MSG_ERROR([libcsv is missing])])
 AC_SEARCH_LIBS([dladdr], [dl])
+AC_SEARCH_LIBS([iconv_open], [iconv])
 AC_CHECK_FUNC([posix_spawn_file_actions_addchdir_np], [],
               [AC_MSG_ERROR([posix_spawn_file_actions_addchdir_np is missing; it came with glibc 2.29 and musl 1.1.24])])
 AC_CHECK_LIB([mvec], [_ZGVeN8v_exp],

@@ -5,7 +5,7 @@ root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 
 build_packages=(gcc libc6-dev make autoconf automake pkg-config liblua5.4-dev libgsl-dev
   libopenblas-dev libncurses-dev libreadline-dev libcsv-dev libjansson-dev libcairo2-dev
-  fonts-dejavu-core)
+  libarchive-dev libexpat1-dev zlib1g-dev fonts-dejavu-core)
 
 # Installs those of the given Debian packages that are missing. Elsewhere, lists them.
 install_packages() {

@@ -10,22 +10,63 @@
 enum { FEWEST_RECORDS = 12, ENOUGH_RECORDS = 200, ENOUGH_CELLS = 10000, MOST_RECORDS = 5000 };
 enum { PLAIN_LENGTH = 30, RECORD_FIELDS = 4 };
 
+static void set_flag(lua_State *L, const char *key, bool value) {
+  lua_pushboolean(L, value);
+  lua_setfield(L, -2, key);
+}
+
+static void push_grid(lua_State *L, const sl_cell_grid *grid) {
+  lua_newtable(L);
+  set_flag(L, "headerless", grid->headerless);
+  sl_set_integer(L, "first_uncomputed", grid->first_uncomputed);
+  sl_set_integer(L, "last_uncomputed", grid->last_uncomputed);
+  lua_pushstring(L, grid->sheet);
+  lua_setfield(L, -2, "sheet");
+  lua_newtable(L);
+  for (size_t i = 0; i < grid->sheet_count; i++) {
+    lua_pushstring(L, grid->sheets[i]);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  lua_setfield(L, -2, "sheets");
+}
+
 static int push_source(lua_State *L, const sl_job *job) {
   const sl_source *source = (const sl_source *)job;
   lua_newtable(L);
   sl_push_object(L, SOURCE, source);
   lua_setfield(L, -2, "handle");
   sl_set_integer(L, "lines", source->lines);
-  lua_pushboolean(L, source->unfinished);
-  lua_setfield(L, -2, "unfinished");
+  set_flag(L, "unfinished", source->unfinished);
+  set_flag(L, "converted", source->feed_count > 0);
+  lua_pushstring(L, source->options.not_utf8);
+  lua_setfield(L, -2, "not_utf8");
+  if (source->grid.width > 0) {
+    push_grid(L, &source->grid);
+    lua_setfield(L, -2, "grid");
+  }
   return 1;
 }
 
-/* open(path, name): the job that gives {handle, lines, unfinished}. */
+/* These read the table that is the second argument, and leave the value on the stack. */
+static const char *string_field(lua_State *L, const char *key) {
+  lua_getfield(L, 2, key);
+  return luaL_checkstring(L, -1);
+}
+
+static const char *optional_field(lua_State *L, const char *key) {
+  lua_getfield(L, 2, key);
+  return luaL_optstring(L, -1, NULL);
+}
+
+/* open(path, {name, not_utf8, sheet, encoding}): the job that gives a Source. */
 static int open_source(lua_State *L) {
-  const char *path = luaL_checkstring(L, 1), *name = luaL_checkstring(L, 2);
+  const char *path = luaL_checkstring(L, 1);
+  const sl_source_options options = {.name = string_field(L, "name"),
+                                     .sheet = optional_field(L, "sheet"),
+                                     .encoding = optional_field(L, "encoding"),
+                                     .not_utf8 = string_field(L, "not_utf8")};
   sl_box *box = sl_push_job(L, push_source);
-  sl_fill_box(L, box, sl_source_start(path, name, &box->error));
+  sl_fill_box(L, box, sl_source_start(path, &options, &box->error));
   return 1;
 }
 
@@ -69,8 +110,10 @@ static void mark_quoted(lua_State *L, size_t position) {
   lua_pop(L, 1);
 }
 
-/* Pushes the cells as a list, with `kinds`, `line`, `last_line`, `raw` and perhaps `quoted`. */
-static size_t push_record(lua_State *L, sl_scanner *scanner, char *kinds, size_t likely_count) {
+/* Pushes the cells as a list, with `kinds`, `line`, `last_line`, `raw` and perhaps `quoted`.
+   Empty cells fill it up to `width`. */
+static size_t push_record(lua_State *L, sl_scanner *scanner, char *kinds, size_t likely_count,
+                          size_t width) {
   const char *start = scanner->at;
   size_t count = 0;
   lua_createtable(L, (int)likely_count, RECORD_FIELDS);
@@ -85,6 +128,11 @@ static size_t push_record(lua_State *L, sl_scanner *scanner, char *kinds, size_t
   }
   if (scanner->more)
     sl_scan_skip_line(scanner);
+  while (count < width) {
+    kinds[count] = 'e';
+    lua_pushliteral(L, "");
+    lua_rawseti(L, -2, (lua_Integer)++count);
+  }
   sl_set_integer(L, "last_line", scanner->line - 1);
   lua_pushlstring(L, kinds, count);
   lua_setfield(L, -2, "kinds");
@@ -118,7 +166,7 @@ static int sample(lua_State *L) {
         sl_scan_skip_line(scanner);
         continue;
       }
-      count = push_record(L, scanner, kinds, count);
+      count = push_record(L, scanner, kinds, count, source->grid.width);
       lua_rawseti(L, -2, (lua_Integer)++pushed);
       records += first != '#';
       cells += first != '#' ? count : count / ENOUGH_RECORDS;
@@ -167,11 +215,6 @@ static int push_columns(lua_State *L, const sl_job *job) {
   return 2;
 }
 
-static const char *string_field(lua_State *L, const char *key) {
-  lua_getfield(L, 2, key);
-  return luaL_checkstring(L, -1);
-}
-
 /* parse(source, layout): the job that gives the columns and their tallies. */
 static int parse(lua_State *L) {
   const sl_source *source = sl_check_object(L, 1, SOURCE);
@@ -180,7 +223,8 @@ static int parse(lua_State *L) {
                       .last_line = sl_size_field(L, 2, "last_line", source->lines),
                       .marks = string_field(L, "marks"),
                       .kinds = string_field(L, "kinds"),
-                      .header = string_field(L, "header")};
+                      .header = string_field(L, "header"),
+                      .verbatim = sl_flag_field(L, 2, "verbatim")};
   lua_getfield(L, 2, "names");
   layout.names = sl_check_strings(L, -1, &layout.width);
   lua_getfield(L, 2, "missing");

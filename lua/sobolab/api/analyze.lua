@@ -2,7 +2,7 @@ local analyze = require "sobolab.analysis.call"
 
 ---Which inputs drive the output, and how sure can one be? Estimates each input's true share of the
 ---output's variance, with intervals, from a table of runs or its file. Several outputs, or `by`,
----give a list of such analyses.
+---give a list of such analyses. With a file, the options of `data.read` may be given too.
 ---
 ---`y` names the outputs, or is an array of values for one; `x` names the inputs and `skip` what is
 ---neither. By default they are found from the values. `inputs` declares the inputs' distributions,

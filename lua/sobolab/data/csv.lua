@@ -1,15 +1,27 @@
 -- Writing CSV. Numbers keep every digit, and text that a spreadsheet would take for a formula goes
 -- behind an apostrophe, which the reader removes.
 local bind = require "sobolab.bind.csv"
+local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
+local lists = require "sobolab.base.lists"
 
 local csv = {}
 
 local CELLS_A_PIECE = 50000
+local OTHER_FORMATS = lists.set { "xlsx", "xlsm", "npy", "gz", "bz2", "xz", "zst", "zip" }
+
+---Refuses the name of a format that is read but not written.
+---@param path string
+function csv.check_name(path)
+  if OTHER_FORMATS[path:lower():match("%.(%w+)$")] then
+    failure.raise("tables are written as CSV, which %s would not hold; end the name in .csv", path)
+  end
+end
 
 ---@param path string
 ---@return string separator a tab for a .tsv file, and otherwise a comma
 function csv.separator(path)
+  csv.check_name(path)
   return path:lower():find("%.tsv$") and "\t" or ","
 end
 

@@ -43,15 +43,22 @@ static bool find_row(const sl_layout *layout, sl_scanner *scanner) {
   for (; scanner->at < scanner->end && scanner->line <= layout->last_line;
        sl_scan_skip_line(scanner)) {
     const char *at = sl_skip_padding(scanner, scanner->at);
-    if (scanner->line >= layout->first_line && !is_blank(layout, at) && !is_comment(layout, at) &&
-        !is_header(layout, scanner->at))
+    if (scanner->line < layout->first_line)
+      continue;
+    if (layout->verbatim
+            ? !sl_is_line_end(*at)
+            : !is_blank(layout, at) && !is_comment(layout, at) && !is_header(layout, scanner->at))
       return scanner->more = true;
   }
   return false;
 }
 
 static sl_cell_kind read_cell(const sl_layout *layout, size_t column, sl_cell cell, double *value) {
-  const sl_cell_kind kind = sl_cell_read(cell, layout->marks[column], value);
+  const char mark = layout->is_grid && !cell.quoted ? '.' : layout->marks[column];
+  sl_cell_kind kind = SL_CELL_WORD;
+  *value = NAN;
+  if (!layout->verbatim || !cell.quoted)
+    kind = sl_cell_read(cell, mark, value);
   for (size_t i = 0; i < layout->missing_count; i++) {
     const sl_cell spelling = {layout->missing[i], strlen(layout->missing[i]), false};
     double code;
@@ -67,7 +74,8 @@ static sl_cell_kind read_cell(const sl_layout *layout, size_t column, sl_cell ce
 static void read_other(const sl_layout *layout, sl_scanner *scanner, size_t column, size_t line,
                        sl_tally *tally, double *value) {
   if (!scanner->more) {
-    tally->absent_line = tally->absent_line ? tally->absent_line : line;
+    if (!tally->absent_line && !layout->is_grid)
+      tally->absent_line = line;
     *value = NAN;
     return;
   }
@@ -93,12 +101,12 @@ static sl_status end_row(const sl_parse *parse, sl_scanner *scanner, size_t line
     return sl_out_of_memory(error);
   if (scanner->open_line)
     return sl_fail(error, SL_INVALID, "%s, line %zu: a quote is never closed; close or remove it",
-                   parse->source->name, scanner->open_line);
+                   parse->source->options.name, scanner->open_line);
   if (filled > parse->layout.width)
     return sl_fail(error, SL_INVALID,
                    "%s, line %zu: there are %zu fields, but %zu columns; remove the extra, or "
                    "quote a field that holds the separator",
-                   parse->source->name, line, filled, parse->layout.width);
+                   parse->source->options.name, line, filled, parse->layout.width);
   return SL_OK;
 }
 
@@ -131,7 +139,7 @@ static sl_status read_chunk(void *context, size_t unit, sl_pool *scratch, sl_err
     const size_t line = scanner->line;
     for (size_t column = 0; column < layout->width; column++) {
       double *value = &parse->columns[column]->values[row];
-      const char mark = layout->marks[column];
+      const char mark = layout->is_grid ? '.' : layout->marks[column];
       if (scanner->more && layout->missing_count == 0 && mark != layout->separator &&
           sl_scan_number(scanner, mark, value))
         tallies[column].numbers++;
@@ -169,15 +177,15 @@ static sl_status read_category(sl_parse *parse, size_t column, sl_cell cell, siz
     return SL_OK;
   sl_column *target = parse->columns[column];
   sl_dictionary *dictionary = &parse->dictionaries[column];
-  const size_t level = sl_dictionary_find(dictionary, sl_cell_unguarded(cell), &target->object.pool,
-                                          &parse->job.object.pool);
+  const sl_cell text = parse->layout.verbatim ? cell : sl_cell_unguarded(cell);
+  const size_t level =
+      sl_dictionary_find(dictionary, text, &target->object.pool, &parse->job.object.pool);
   const sl_status encoding = level == target->level_count ? check_utf8(cell) : SL_OK;
   if (level == SIZE_MAX || encoding == SL_NO_MEMORY)
     return sl_out_of_memory(error);
   if (encoding != SL_OK)
-    return sl_fail(error, SL_INVALID,
-                   "%s, line %zu, column %s: this is not UTF-8 text; save the file as CSV UTF-8",
-                   parse->source->name, line, parse->layout.names[column]);
+    return sl_fail(error, SL_INVALID, "%s, line %zu, column %s: %s", parse->source->options.name,
+                   line, parse->layout.names[column], parse->source->options.not_utf8);
   parse->tallies[column].word_levels += level == target->level_count && kind != SL_CELL_NUMBER;
   target->level_count = dictionary->count;
   target->levels = dictionary->texts;
@@ -284,7 +292,7 @@ static sl_status make_columns(sl_parse *parse, sl_error *error) {
     return SL_OK;
   return sl_fail(error, SL_NO_MEMORY,
                  "%s: not enough memory for %zu rows of %zu columns (%.0f MB); use fewer of either",
-                 source->name, rows, layout->width, ceil(bytes / 1e6));
+                 source->options.name, rows, layout->width, ceil(bytes / 1e6));
 }
 
 sl_parse *sl_parse_start(const sl_source *source, const sl_layout *layout, sl_error *error) {
@@ -295,6 +303,7 @@ sl_parse *sl_parse_start(const sl_source *source, const sl_layout *layout, sl_er
   parse->job.seconds = 2e-9 * (double)source->offset;
   parse->source = sl_pool_hold(pool, source);
   parse->layout = *layout;
+  parse->layout.is_grid = source->grid.width > 0;
   parse->layout.names = copy_strings(pool, layout->width, layout->names);
   parse->layout.missing = copy_strings(pool, layout->missing_count, layout->missing);
   parse->layout.marks = sl_pool_string(pool, layout->marks);

@@ -16,6 +16,8 @@ typedef struct {
   const char *header; /* the header's line, which joined files repeat; or "" */
   size_t missing_count;
   const char *const *missing; /* more spellings of a missing value */
+  bool verbatim;              /* every line is a row, and a quoted cell is text as it stands */
+  bool is_grid;               /* the source says; see sl_cell_grid */
 } sl_layout;
 
 /* What a column held. Lines count from 1, and 0 is none. */

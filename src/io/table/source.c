@@ -2,10 +2,12 @@
 
 #include "core/base/kernel.h"
 #include "io/table/decimal.h"
+#include "io/table/format.h"
+#include "io/table/npy.h"
+#include "io/table/recode.h"
+#include "io/table/unpack.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CHUNK = 1 << 18, WAIT_MILLISECONDS = 20, LANES = 128 };
+enum { CHUNK = 1 << 18, LANES = 128, MOST_FEEDS = 4 };
 
 SL_KERNEL(count_line_ends, (const char *text, size_t blocks, size_t *total),
           (text, blocks, total)) {
@@ -32,10 +34,6 @@ size_t sl_count_lines(const char *text, size_t count) {
   for (size_t i = count - count % LANES; i < count; i++)
     total += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
   return total;
-}
-
-static sl_status cannot_read(const sl_source *source, sl_error *error) {
-  return sl_fail(error, SL_SYSTEM, "cannot read %s: %s", source->name, strerror(errno));
 }
 
 /* Just past the last line end from `from` to `to`, or else `otherwise`. */
@@ -87,47 +85,42 @@ static sl_status add_chunk(sl_source *source, size_t bytes, sl_error *error) {
   drop_pending(source, bytes);
   if (source->lines > SL_MOST_LINES)
     return sl_fail(error, SL_INVALID,
-                   "%s has over %d million lines, the limit; use a sample of them", source->name,
-                   SL_MOST_LINES / 1000000);
+                   "%s has over %d million lines, the limit; use a sample of them",
+                   source->options.name, SL_MOST_LINES / 1000000);
   return SL_OK;
 }
 
-static sl_status store(const sl_source *source, const char *bytes, size_t count, sl_error *error) {
-  if (source->offset >> 30 >= SL_MOST_PIPED_GIGABYTES)
-    return sl_fail(error, SL_INVALID, "%s is over %d GB, the limit for a pipe; use a file",
-                   source->name, SL_MOST_PIPED_GIGABYTES);
-  errno = ENOSPC; /* what a short write means */
-  if (write(source->stored, bytes, count) != (ssize_t)count)
-    return sl_fail(error, SL_SYSTEM, "cannot keep %s in a temporary file: %s", source->name,
-                   strerror(errno));
-  return SL_OK;
+static sl_status advance_feed(sl_source *source, sl_error *error) {
+  const sl_status status = sl_feed_advance(source->feed, error);
+  source->grid = source->feed->grid;
+  if (status == SL_DONE)
+    source->feed = NULL;
+  return status == SL_DONE ? SL_OK : status;
 }
 
-/* Returns SL_DONE at the end of the input. A silent pipe must not keep Ctrl-C waiting. */
+/* Returns SL_DONE at the end of the text. */
 static sl_status read_more(sl_source *source, sl_error *error) {
-  if (poll(&(struct pollfd){source->input, POLLIN, 0}, 1, WAIT_MILLISECONDS) <= 0)
-    return SL_OK;
   char *place = source->pending + source->pending_bytes;
-  const ssize_t count = read(source->input, place, source->pending_room - source->pending_bytes);
+  const ssize_t count = pread(source->stored, place, source->pending_room - source->pending_bytes,
+                              source->offset + (off_t)source->pending_bytes);
   if (count < 0)
-    return errno == EINTR || errno == EAGAIN ? SL_OK : cannot_read(source, error);
+    return sl_cannot_read(source->options.name, error);
+  if (count == 0)
+    return source->feed ? advance_feed(source, error) : SL_DONE;
   source->pending_bytes += (size_t)count;
   place[count] = '\0';
   const size_t text_bytes = (size_t)(place - source->pending) + strlen(place);
   if (text_bytes < source->pending_bytes)
-    return sl_fail(error, SL_INVALID,
-                   "%s, line %zu: this is not UTF-8 text; unpack it if it is compressed, or save "
-                   "it as CSV UTF-8",
-                   source->name, source->lines + 1 + sl_count_lines(source->pending, text_bytes));
-  if (count == 0)
-    return SL_DONE;
-  return source->stored == source->input ? SL_OK : store(source, place, (size_t)count, error);
+    return sl_fail(error, SL_INVALID, "%s, line %zu: %s", source->options.name,
+                   source->lines + 1 + sl_count_lines(source->pending, text_bytes),
+                   source->options.not_utf8);
+  return SL_OK;
 }
 
 static sl_status make_room(sl_source *source, sl_error *error) {
   if (source->pending_room >> 20 >= SL_MOST_LINE_MEGABYTES)
     return sl_fail(error, SL_INVALID, "%s, line %zu: the line is over %d MB, the limit%s",
-                   source->name, source->lines + 1, SL_MOST_LINE_MEGABYTES,
+                   source->options.name, source->lines + 1, SL_MOST_LINE_MEGABYTES,
                    strchr(source->pending, '"') ? "; is a quote left open?" : "");
   char *larger = realloc(source->pending, 2 * source->pending_room + 1);
   if (!larger)
@@ -137,7 +130,7 @@ static sl_status make_room(sl_source *source, sl_error *error) {
   return SL_OK;
 }
 
-static sl_status step(sl_job *job, sl_error *error) {
+static sl_status step_cut(sl_job *job, sl_error *error) {
   sl_source *source = (sl_source *)job;
   const sl_status status = read_more(source, error);
   if (status == SL_OK ? source->pending_bytes < source->pending_room : status != SL_DONE)
@@ -152,22 +145,72 @@ static sl_status step(sl_job *job, sl_error *error) {
   return add_chunk(source, bytes, error) == SL_OK ? status : error->status;
 }
 
+static sl_feed_input stored_input(const sl_source *source) {
+  return (sl_feed_input){&source->job, source->options.name, source->stored};
+}
+
+/* Takes over `feed`, and reads from it from now on. */
+static sl_status follow(sl_source *source, sl_feed *feed, sl_error *error) {
+  if (!feed)
+    return error->status;
+  sl_pool_adopt(&source->job.object.pool, feed);
+  if (source->job.object.pool.failed)
+    return sl_out_of_memory(error);
+  source->feed = feed;
+  source->feed_count++;
+  source->stored = fileno(feed->output);
+  source->size = 0;
+  return SL_OK;
+}
+
+static sl_feed *feed_for(const sl_source *source, sl_format_kind kind, sl_error *error) {
+  const sl_feed_input input = stored_input(source);
+  switch (kind) {
+  case SL_FORMAT_GZIP:
+    return sl_gzip_feed(input, error);
+  case SL_FORMAT_COMPRESSED:
+    return sl_compressed_feed(input, error);
+  case SL_FORMAT_ZIP:
+    return sl_zip_feed(input, source->options.sheet, error);
+  case SL_FORMAT_NPY:
+    return sl_npy_feed(input, error);
+  default:
+    return sl_recode_feed(input, source->options.encoding, error);
+  }
+}
+
+static sl_format stored_format(const sl_source *source) {
+  char head[SL_FORMAT_HEAD];
+  const ssize_t count = pread(source->stored, head, sizeof head, 0);
+  return sl_format_of(head, count > 0 ? (size_t)count : 0);
+}
+
+/* Text is cut as it arrives. Anything else must be whole before the next feed starts on it. */
+static sl_status step_identify(sl_job *job, sl_error *error) {
+  sl_source *source = (sl_source *)job;
+  if (source->feed && source->feed->written < SL_FORMAT_HEAD)
+    return advance_feed(source, error);
+  const sl_format format = stored_format(source);
+  if (source->grid.width > 0 || (format.kind == SL_FORMAT_TEXT && !source->options.encoding)) {
+    job->step = step_cut;
+    return SL_OK;
+  }
+  if (format.kind == SL_FORMAT_FOREIGN)
+    return sl_fail(error, SL_INVALID, "%s is %s", source->options.name, format.advice);
+  if (source->feed_count == MOST_FEEDS)
+    return sl_fail(error, SL_INVALID, "%s is packed many times over; unpack it",
+                   source->options.name);
+  if (source->feed)
+    return advance_feed(source, error);
+  job->step = format.kind == SL_FORMAT_TEXT ? step_cut : step_identify;
+  return follow(source, feed_for(source, format.kind, error), error);
+}
+
 static void close_source(void *resource) {
   sl_source *source = resource;
-  if (source->stored >= 0 && source->stored != source->input)
-    close(source->stored);
   if (source->input >= 0)
     close(source->input);
   free(source->pending);
-}
-
-static int open_temporary(void) {
-  FILE *file = tmpfile();
-  if (!file)
-    return -1;
-  const int descriptor = fcntl(fileno(file), F_DUPFD_CLOEXEC, 0);
-  fclose(file);
-  return descriptor;
 }
 
 static sl_status open_input(sl_source *source, const char *path, sl_error *error) {
@@ -175,26 +218,32 @@ static sl_status open_input(sl_source *source, const char *path, sl_error *error
                                          : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   struct stat about;
   if (source->input < 0 || fstat(source->input, &about) != 0)
-    return cannot_read(source, error);
-  const bool regular = S_ISREG(about.st_mode);
-  source->stored = regular ? source->input : open_temporary();
-  source->size = regular ? about.st_size : 0;
-  source->offset = regular ? lseek(source->input, 0, SEEK_CUR) : 0;
-  source->job.seconds = 1e-9 * (double)source->size;
-  if (source->stored < 0)
-    return cannot_read(source, error);
+    return sl_cannot_read(source->options.name, error);
+  source->stored = source->input;
   source->pending_room = CHUNK;
   source->pending = calloc(CHUNK + 1, 1);
-  return source->pending ? SL_OK : sl_out_of_memory(error);
+  if (!source->pending)
+    return sl_out_of_memory(error);
+  if (!S_ISREG(about.st_mode) || lseek(source->input, 0, SEEK_CUR) != 0)
+    return follow(source, sl_pipe_feed(stored_input(source), error), error);
+  source->size = about.st_size;
+  if (stored_format(source).kind == SL_FORMAT_TEXT) /* a packed file's size forecasts nothing */
+    source->job.seconds = 1e-9 * (double)source->size;
+  return SL_OK;
 }
 
-sl_source *sl_source_start(const char *path, const char *name, sl_error *error) {
-  sl_source *source = sl_job_new(sizeof *source, step, error);
+sl_source *sl_source_start(const char *path, const sl_source_options *options, sl_error *error) {
+  sl_source *source = sl_job_new(sizeof *source, step_identify, error);
   if (!source)
     return NULL;
-  source->input = source->stored = -1;
-  source->name = sl_pool_string(&source->job.object.pool, name);
-  sl_pool_defer(&source->job.object.pool, close_source, source);
+  sl_pool *pool = &source->job.object.pool;
+  source->input = -1;
+  source->options = (sl_source_options){
+      .name = sl_pool_string(pool, options->name),
+      .sheet = options->sheet ? sl_pool_string(pool, options->sheet) : NULL,
+      .encoding = options->encoding ? sl_pool_string(pool, options->encoding) : NULL,
+      .not_utf8 = sl_pool_string(pool, options->not_utf8)};
+  sl_pool_defer(pool, close_source, source);
   if (!sl_object_checked(source, error))
     return NULL;
   if (open_input(source, path, error) == SL_OK)
@@ -212,7 +261,7 @@ const char *sl_source_load(const sl_source *source, const sl_chunk *chunk, sl_po
   }
   if (pread(source->stored, text, chunk->bytes, chunk->offset) != (ssize_t)chunk->bytes ||
       strlen(text) != chunk->bytes) {
-    sl_fail(error, SL_SYSTEM, "%s changed while it was being read", source->name);
+    sl_fail(error, SL_SYSTEM, "%s changed while it was being read", source->options.name);
     return NULL;
   }
   text[chunk->bytes] = '\n';

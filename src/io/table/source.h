@@ -1,17 +1,10 @@
-/* A text file, cut into chunks of whole records that threads can then read in any order. */
+/* A file as text, cut into chunks of whole records that threads can then read in any order. */
 #ifndef SL_SOURCE_H
 #define SL_SOURCE_H
 
-#include "core/base/job.h"
+#include "io/table/feed.h"
 
 #include <sys/types.h>
-
-enum {
-  SL_MOST_LINES = 100000000,
-  SL_MOST_COLUMNS = 20000,
-  SL_MOST_LINE_MEGABYTES = 16,
-  SL_MOST_PIPED_GIGABYTES = 8
-};
 
 typedef struct {
   off_t offset;
@@ -20,23 +13,33 @@ typedef struct {
   size_t lines;
 } sl_chunk;
 
-/* The job that cuts the file. A pipe is copied to a temporary file on the way. */
+typedef struct {
+  const char *name;     /* for messages */
+  const char *sheet;    /* of a workbook, or NULL */
+  const char *encoding; /* of text, or NULL for UTF-8 */
+  const char *not_utf8; /* what to say of text that is not */
+} sl_source_options;
+
+/* The job that cuts the file. Any but a plain UTF-8 file goes through feeds on the way. */
 typedef struct {
   sl_job job;
-  const char *name; /* for messages */
+  sl_source_options options;
   size_t chunk_count;
   sl_chunk *chunks;
   size_t lines;
   bool unfinished; /* the last line has no end */
+  sl_cell_grid grid;
 
-  int input, stored; /* the same descriptor, unless the input is a pipe */
+  int input, stored; /* the file, and where its text is */
+  sl_feed *feed;     /* while it is still writing there */
+  size_t feed_count;
   off_t size, offset;
   char *pending; /* what follows the last chunk */
   size_t pending_bytes, pending_room, chunk_room;
 } sl_source;
 
-/* "-" is standard input. */
-sl_source *sl_source_start(const char *path, const char *name, sl_error *error);
+/* "-" is standard input. `options` is copied. */
+sl_source *sl_source_start(const char *path, const sl_source_options *options, sl_error *error);
 
 /* A chunk's text, followed by a line end and SL_DECIMAL_LOOKAHEAD zeros. */
 const char *sl_source_load(const sl_source *source, const sl_chunk *chunk, sl_pool *pool,

@@ -137,7 +137,14 @@ function rows.prepare(data)
       self.cluster_count or data.rows,
       self.cluster_count and "distinct run" or "complete row"
     )
-    failure.raise("too few rows: %s has %s, and an analysis needs %d", data.name, found, FEWEST)
+    local hint = #data.x >= FEWEST and "; if the runs are in columns, transpose the table" or ""
+    failure.raise(
+      "too few rows: %s has %s, and an analysis needs %d%s",
+      data.name,
+      found,
+      FEWEST,
+      hint
+    )
   end
   return self
 end

@@ -2,6 +2,8 @@
 local bind = require "sobolab.bind.reader"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
+local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
 local option = require "sobolab.data.table.option"
 
 local dialect = {}
@@ -191,6 +193,19 @@ local function usual_mark(rows, separator, name)
     option.spell("decimal", "point"),
     option.spell("decimal", "comma")
   )
+end
+
+---A sheet's own numbers say nothing of the decimal mark in its text, which is quoted.
+---@param rows Cells[]
+---@return Cells[]
+function dialect.only_text(rows)
+  return lists.map(rows, function(row)
+    local copy = maps.copy(row)
+    copy.kinds = row.kinds:gsub("()[pa]", function(column)
+      return not (row.quoted and row.quoted[column]) and "n"
+    end)
+    return copy
+  end)
 end
 
 ---Each column's decimal mark: the one that its own numbers show, or else the rest of the table's.

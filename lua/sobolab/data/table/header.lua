@@ -204,17 +204,16 @@ end
 ---@param record? Cells the header
 ---@param width integer
 ---@param stem string names the columns of a table without one
+---@param verbatim? boolean keeps the spaces as they are
 ---@return string[] names
 ---@return table<string, true> unnamed those that the file does not give
-function header.names(record, width, stem)
+function header.names(record, width, stem, verbatim)
   local names, unnamed, taken, written = {}, {}, {}, lists.set(record)
   for column = 1, width do
-    local given = record
-      and (record[column] or "")
-        :gsub("\u{feff}", "")
-        :gsub("\u{a0}", " ")
-        :gsub("%s+", " ")
-        :match("^ ?(.-) ?$")
+    local given = record and (record[column] or "")
+    if given and not verbatim then
+      given = given:gsub("\u{feff}", ""):gsub("\u{a0}", " "):gsub("%s+", " "):match("^ ?(.-) ?$")
+    end
     local base = not record and stem .. (width == 1 and "" or column)
       or given == "" and (column == 1 and "row" or "column" .. column)
       or given

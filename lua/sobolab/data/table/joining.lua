@@ -50,6 +50,24 @@ local function aligned(runs, results, key)
   return tables.like(results, results.names, padded)
 end
 
+---A file with one run a column is wider than it is long, and as wide as the other file has runs.
+---@param runs Table
+---@param results Table
+local function refuse_transposed(runs, results)
+  for _, pair in ipairs { { runs, results }, { results, runs } } do
+    local wide, other = pair[1], pair[2]
+    local width = #wide.names
+    if #wide ~= #other and width > #wide and (width == #other or width == #other.names) then
+      failure.raise(
+        "the runs of %s seem to be in columns: it has %s of %s; transpose it, to one run a row",
+        title(wide, "a table"),
+        text.count(#wide, "row"),
+        text.count(width, "value")
+      )
+    end
+  end
+end
+
 -- Positions count in the joined table, as they do for every other option.
 local function among_results(results, wanted, new_names)
   for _, key in ipairs(type(wanted) == "table" and wanted or { 0 }) do
@@ -78,6 +96,7 @@ function joining.join(runs, results, wanted)
     local reason = bookkeeping.reason(runs, name)
     return reason and reason ~= "empty" and not are_equal(runs:column(name), results:column(name))
   end)[1]
+  refuse_transposed(runs, results)
   results = key and aligned(runs, results, key) or results
   if #runs ~= #results then
     failure.raise(

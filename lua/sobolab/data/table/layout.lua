@@ -193,13 +193,61 @@ local function last_row(source, shape, first_line, notes)
   return last_line
 end
 
-local function refuse_broken_text(record, name)
+local function refuse_broken_text(record, source, name)
   for column, cell in ipairs(record) do
     if not utf8.len(cell) then
-      local cure = "this is not UTF-8 text; save the file as CSV UTF-8"
-      failure.raise("%s, line %d, column %d: %s", name, record.line, column, cure)
+      failure.raise("%s, line %d, column %d: %s", name, record.line, column, source.not_utf8)
     end
   end
+end
+
+---A spreadsheet that opens a file with the wrong separator puts each line in one cell, and then
+---saves it in quotes.
+---@param records Cells[]
+---@param source Source
+---@param name string
+local function refuse_whole_lines(records, source, name)
+  local whole = lists.filter(records, function(record)
+    return filled(record) == 1
+      and (record.quoted or source.grid) ~= nil
+      and record.kinds:find("^w") ~= nil
+      and record[1]:find('%d"?[,;\t]["%s]*[-+.%d]') ~= nil
+  end)
+  if 2 * #whole > #records then
+    failure.raise(
+      "%s, line %d: %s; split the first column with a spreadsheet's Text to Columns, or use the "
+        .. "file as it was before a spreadsheet opened it",
+      name,
+      whole[1].line,
+      source.grid and "each whole row is in one cell" or "each whole line is quoted"
+    )
+  end
+end
+
+---@param width integer
+---@param line integer
+---@param name string
+local function refuse_width(width, line, name)
+  if width > bind.most_columns then
+    local limit = text.count(bind.most_columns, "column")
+    failure.raise("%s, line %d: there are over %s, the limit", name, line, limit)
+  end
+end
+
+---@param source Source
+---@param name string
+---@param stem string names the columns if the header leaves them all empty
+---@return Layout
+local function verbatim_layout(source, name, stem)
+  local record = bind.sample(source, ",", 1, 1)[1] or failure.raise("%s has no rows", name)
+  refuse_width(#record, record.line, name)
+  refuse_broken_text(record, source, name)
+  local found = { verbatim = true, separator = ",", header = "", numeric = {}, notes = {} }
+  found.headerless, found.marks = not record.kinds:find("[^e]"), ("."):rep(#record)
+  found.names, found.unnamed =
+    header.names(not found.headerless and record or nil, #record, stem, true)
+  found.first_line, found.last_line = record.last_line + 1, source.lines
+  return found
 end
 
 ---@class Layout what the parser needs to know; see src/io/table/parse.h
@@ -207,24 +255,34 @@ end
 ---@field unnamed table<string, true>
 ---@field headerless boolean
 ---@field notes string[]
+---@field first_line integer
+---@field last_line integer
 
----@param source table
+---@param source Source
 ---@param name string the file's
----@param options {separator?: string, decimal?: string, header?: boolean, stem?: string}
+---@param options {separator?: string, decimal?: string, header?: boolean, stem?: string,
+---verbatim?: boolean}
 ---@return Layout
 function layout.find(source, name, options)
-  local separator, records, body = dialect.separator(source, options.separator)
-  local shape, found = shape_of(body, separator), { separator = separator, notes = {} }
+  if options.verbatim and not source.grid then
+    return verbatim_layout(source, name, options.stem or "x")
+  end
+  local separator, records, body =
+    dialect.separator(source, source.grid and "," or options.separator)
+  local shape, found = shape_of(body, separator), { separator = separator, notes = source.notes }
   if shape.width == 0 then
     failure.raise("%s has no rows", name)
-  elseif shape.width > bind.most_columns then
-    local limit = text.count(bind.most_columns, "column")
-    failure.raise("%s, line %d: there are over %s, the limit", name, shape.body[1].line, limit)
   end
-  local names_record = options.header ~= false
-      and find_header(records, shape, options.header, name, found.notes)
+  refuse_width(shape.width, shape.body[1].line, name)
+  refuse_whole_lines(records, source, name)
+  local wants_header = options.header
+  if wants_header == nil and source.grid and source.grid.headerless then
+    wants_header = false
+  end
+  local names_record = wants_header ~= false
+      and find_header(records, shape, wants_header, name, found.notes)
     or nil
-  refuse_broken_text(names_record or {}, name)
+  refuse_broken_text(names_record or {}, source, name)
   local width = math.max(shape.width, names_record and filled(names_record) or 0)
   found.names, found.unnamed = header.names(names_record, width, options.stem or "x")
   found.headerless, found.header =
@@ -235,7 +293,7 @@ function layout.find(source, name, options)
     return row.line >= found.first_line
   end)
   found.marks = options.decimal and options.decimal:rep(#found.names)
-    or dialect.marks(rows, #found.names, separator, name)
+    or dialect.marks(source.grid and dialect.only_text(rows) or rows, #found.names, separator, name)
   found.numeric = shape.numeric
   return found
 end

@@ -13,6 +13,7 @@ local layout = require "sobolab.data.table.layout"
 local lists = require "sobolab.base.lists"
 local maps = require "sobolab.base.maps"
 local option = require "sobolab.data.table.option"
+local sources = require "sobolab.data.table.source"
 local tables = require "sobolab.data.table"
 local text = require "sobolab.base.text"
 
@@ -31,6 +32,13 @@ local function spelling(value, label)
   return math.type(value) and ("%.17g"):format(value) or check.string(value, label)
 end
 
+---@param value any
+---@param label string
+---@return string
+local function sheet(value, label)
+  return math.type(value) == "integer" and "@" .. value or check.string(value, label)
+end
+
 ---Checkers for the options of data.read.
 reader.options = {
   separator = one_of(
@@ -39,7 +47,13 @@ reader.options = {
   ),
   decimal = one_of({ ["."] = ".", [","] = ",", point = ".", comma = "," }, "point or comma"),
   header = check.boolean,
+  verbatim = check.boolean,
+  sheet = sheet,
+  encoding = check.that(function(value)
+    return type(value) == "string" and value:find("^%w[%w_.:-]*$") ~= nil
+  end, "a name such as windows-1252"),
   outputs = files.path,
+  outputs_sheet = sheet,
   categories = columns.spec,
   missing = function(value, label)
     return check.list(spelling)(type(value) == "table" and value or { value }, label)
@@ -66,6 +80,26 @@ local function as_booleans(column)
   return as_numbers(column, function(level)
     return BOOLEANS[level:lower()]
   end)
+end
+
+---A no-break space is a space, which no one can tell it from.
+---@param column Array
+---@return Array
+local function with_plain_spaces(column)
+  local levels, kept, codes, code_of = column:levels() or {}, {}, {}, {}
+  if not table.concat(levels):find("[\xa0\xaf]") then
+    return column
+  end
+  for position, level in ipairs(levels) do
+    local spaced = level:gsub("\u{a0}", " "):gsub("\u{202f}", " ")
+    local plain = spaced ~= level and spaced:match("^ *(.-) *$") or level
+    if plain ~= "" and not code_of[plain] then
+      code_of[plain] = #kept
+      table.insert(kept, plain)
+    end
+    codes[position] = code_of[plain] or 0 / 0
+  end
+  return arrays.recode(column, codes, kept[1] and kept)
 end
 
 local function loosely(level)
@@ -175,9 +209,13 @@ end
 -- `stem` names the columns of a file without a header.
 local function read(path, options)
   local place = files.path(path, "the path") == "-" and "standard input" or path
-  local source <close> =
-    setmetatable(job.run(bind.open(path, place), { label = "reading" }), { __close = bind.close })
+  local source <close> = sources.open(path, place, {
+    sheet = options.sheet,
+    sheet_option = options.stem and "outputs_sheet" or "sheet",
+    encoding = options.encoding,
+  })
   local found = layout.find(source, place, options)
+  sources.refuse_uncomputed(source, place, found.first_line, found.last_line)
   local is_used, forced = in_use(tables.new(found.names, {}), options)
   local kinds = {}
   for position, name in ipairs(found.names) do
@@ -185,7 +223,7 @@ local function read(path, options)
   end
   found.kinds, found.missing = table.concat(kinds), options.missing or {}
   local parsed, tallies = job.run(bind.parse(source, found), { label = "reading" })
-  if holds_names(parsed[1], tallies[1], found.names[1]) then
+  if not options.verbatim and holds_names(parsed[1], tallies[1], found.names[1]) then
     forced[found.names[1]], found.kinds = true, "c" .. found.kinds:sub(2)
     parsed, tallies = job.run(bind.parse(source, found), { label = "reading" })
   end
@@ -199,18 +237,24 @@ local function read(path, options)
     if is_used(name) and not forced[name] then
       refuse_damage(tally, place, name)
     end
-    if tally.levels > 0 and not forced[name] then
+    local may_mend = tally.levels > 0 and not options.verbatim
+    if may_mend and tally.levels <= MOST_COMPARED then
+      column = with_plain_spaces(column)
+    end
+    if may_mend and not forced[name] and column:levels() then
       column = (tally.levels <= FEW_LEVELS and as_booleans or without_unit)(column)
         or tally.levels <= MOST_COMPARED and without_slips(column, name, found.notes)
         or column
     end
-    local is_padding = found.unnamed[name] and tally.numbers + tally.levels == 0
+    local is_empty = tally.numbers + tally.levels == 0
+    local is_padding = found.unnamed[name] and is_empty and not options.verbatim
     if not is_padding or found.headerless and position < #found.names or #found.names == 1 then
       names[#names + 1], kept[#kept + 1] = name, column
     end
   end
   local origin =
     { name = place, headerless = found.headerless, unnamed = found.unnamed, notes = found.notes }
+  origin.converted = source.converted
   origin.missing_declared = options.missing ~= nil
   return tables.new(names, kept, { origin = origin })
 end
@@ -227,8 +271,10 @@ end
 
 -- A header of numbers, such as times, may pass for a row; the other file's length gives it away.
 local function read_outputs(runs, options)
-  local how =
-    { stem = "y", missing = options.missing, decimal = options.decimal, skip = options.skip }
+  local how = { stem = "y", sheet = options.outputs_sheet }
+  for _, key in ipairs { "missing", "decimal", "skip", "encoding", "verbatim" } do
+    how[key] = options[key]
+  end
   local results = read(options.outputs, how)
   local is_off_by_one = results.origin.headerless and #results == #runs + 1
   if
@@ -247,6 +293,9 @@ end
 ---@param options table those of data.read, checked
 ---@return Table
 function reader.read(path, options)
+  if options.outputs_sheet and not options.outputs then
+    failure.usage("a sheet of outputs needs its workbook: %s", option.spell("outputs", path))
+  end
   local runs = read(path, options)
   if options.outputs then
     local y

@@ -14,6 +14,7 @@ local table_file = {}
 ---@param path string
 ---@param folder string
 function table_file.refuse_foreign(path, folder)
+  csv.check_name(path)
   if (system.file_size(path) or 0) > 0 and not system.file_size(layout.record_path(folder)) then
     failure.raise("%s is in the way, and has no record of runs; move it or change -o", path)
   end

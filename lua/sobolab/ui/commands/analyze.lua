@@ -21,9 +21,9 @@ local command = {
   operands = "TABLE",
   details = [[
 Estimates each input's share of the variance of an output, with intervals.
-TABLE is a text file with one run a row, or - for standard input. The output is
-the column that the others explain, unless -y names it. COLS are names between
-commas, a:d for a range, or @3 for a position.]],
+TABLE has one run a row: text, perhaps compressed, .xlsx or .npy; - is standard
+input. The output is the column that the others explain, unless -y names it.
+COLS are names between commas, a:d for a range, or @3 for a position.]],
 }
 
 local yes_or_no = check.choice { "yes", "no" }
@@ -117,6 +117,15 @@ command.options = {
   },
   { "--decimal", "point or comma", value = "MARK", check = reader.options.decimal },
   { "--header", "yes or no: does a line name the columns?", value = "WORD", check = yes_or_no },
+  { "--sheet", "of a workbook: its name, or @2", value = "NAME" },
+  { "--outputs-sheet", "the same, for --outputs", value = "NAME" },
+  {
+    "--encoding",
+    "of text that is not UTF-8, such as latin1",
+    value = "E",
+    check = reader.options.encoding,
+  },
+  { "--verbatim", "plain CSV from a program: mend nothing" },
 }
 
 -- From the words of the shell to the options of data.read and analyze.

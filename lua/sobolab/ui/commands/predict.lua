@@ -30,8 +30,9 @@ command.options = {
   },
 }
 
+local READING = { "--missing", "--separator", "--decimal", "--sheet", "--encoding", "--verbatim" }
 for _, option in ipairs(require("sobolab.ui.commands.analyze").options) do
-  if lists.find({ "--missing", "--separator", "--decimal" }, option[1]) then
+  if lists.find(READING, option[1]) then
     table.insert(command.options, option)
   end
 end

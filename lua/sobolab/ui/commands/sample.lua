@@ -9,6 +9,7 @@ local json = require "sobolab.base.json"
 local overwrite = require "sobolab.base.overwrite"
 local public = require("sobolab.base.environment").public
 local settings = require "sobolab.base.settings"
+local spelling = require "sobolab.data.table.option"
 local system = require "sobolab.bind.system"
 local tables = require "sobolab.data.table"
 local text = require "sobolab.base.text"
@@ -75,11 +76,11 @@ end
 
 -- Whether the table that was read has all that its file does, so that it can take the file's place.
 local function is_whole(old, path)
+  if old.origin.converted then
+    return false
+  end
   local lines = 0
   for line in io.lines(path) do
-    if line:find("\0", 1, true) then
-      return false
-    end
     lines = lines + (line:find("%S") and 1 or 0)
   end
   return lines <= #old + 1 and not (old.origin and old.origin.notes or {})[1]
@@ -116,7 +117,9 @@ local function run(options, operands)
   if not valid then
     failure.usage("%s", (design.message:gsub("^sample: ", "")))
   end
-  local old = options.extend and public.data.read(options.extend, { inputs = given })
+  spelling.in_shell = true
+  local how = { inputs = given, sheet = options.sheet, encoding = options.encoding }
+  local old = options.extend and public.data.read(options.extend, how)
   if options.o then
     protect(options.o, options.extend, old)
   end
@@ -155,6 +158,8 @@ return {
     { "--first-order", "leave out a Saltelli design's second-order runs" },
     { "--levels", "of a Morris design's grid (4)", value = "N", number = designs.options.levels },
     { "--extend", "keep this table's rows, and add to them", value = "FILE" },
+    { "--sheet", "of that table, if it is a workbook", value = "NAME" },
+    { "--encoding", "of that table, if it is not UTF-8", value = "E" },
     { "--skip", "leave out the first N runs", value = "N", number = check.integer(0, 1 << 31) },
   },
   run = run,
