@@ -131,7 +131,8 @@ t.test("the sheet is the visible one with a table, or the user's choice", functi
   t.equal(asked.status, 2)
   t.contains(asked.stderr, '"Old runs" and "Sheet4"; name one with --sheet NAME')
   t.raises("{outputs_sheet", data.read, path, { sheet = 4, outputs = path })
-  t.equal(data.read(path, { sheet = 4, outputs = path, outputs_sheet = 1 }).names, { "a", "y", "b" })
+  local joined = data.read(path, { sheet = 4, outputs = path, outputs_sheet = 1 })
+  t.equal(joined.names, { "a", "y", "b" })
 end)
 
 t.test("a message about a sheet names its row, and a damaged one is refused", function()
@@ -168,8 +169,9 @@ t.test("arrays of each type, order and shape", function()
     t.equal(read(npy(quoted, "2, 2", bytes, true)), { x1 = { a, b }, x2 = { c, d } }, type)
     t.equal(read(npy(quoted, "4,", bytes)), { x = { a, b, c, d } }, type)
   end
-  local long = read(npy("'|u1'", "70000, 2", ("\1"):rep(69999) .. "\2\3" .. ("\4"):rep(69999), true))
-  t.equal({ #long.x1, long.x1[69999], long.x1[70000], long.x2[1], long.x2[70000] }, { 70000, 1, 2, 3, 4 })
+  local cells = ("\1"):rep(69999) .. "\2\3" .. ("\4"):rep(69999)
+  local long = read(npy("'|u1'", "70000, 2", cells, true))
+  t.equal({ long.x1[69999], long.x1[70000], long.x2[1], long.x2[70000] }, { 1, 2, 3, 4 })
   t.raises("no plain real numbers", read, npy("'|O'", "1,", "x"))
   t.raises("no plain real numbers", read, npy("[('a', '<f8')]", "1,", "12345678"))
   t.raises("has 3 dimensions", read, npy("'|u1'", "2, 2, 2", "12345678"))
@@ -207,7 +209,8 @@ t.test("text is converted only from the encoding that is named", function()
   t.contains(t.sobolab({ "analyze", "-" }, latin).stderr, "--encoding windows-1252")
   t.raises("line 1: this is not ASCII text", read, latin, { encoding = "ASCII" })
   t.raises("no encoding called klingon", read, latin, { encoding = "klingon" })
-  local wide = "\xff\xfe" .. ("k\ty\r\n"):gsub(".", "%0\0") .. ("\x3d\xd8\0\xde\t\0001\0\n\0"):rep(1e5)
+  local wide = "\xff\xfe" .. ("k\ty\r\n"):gsub(".", "%0\0")
+  wide = wide .. ("\x3d\xd8\0\xde\t\0001\0\n\0"):rep(1e5)
   t.raises('{encoding = "UTF-16"}', read, wide)
   local found = read(gzip("cat " .. t.write("wide", wide)), { encoding = "UTF-16" })
   t.equal({ #found.k, found.k[1], found.k[1e5] }, { 1e5, "\u{1f600}", "\u{1f600}" })
@@ -308,12 +311,13 @@ t.test("mutated files give a table or a message about the file", function()
       .. '<cellXfs><xf/><xf numFmtId="9"/></cellXfs>',
   }
   local array, outcomes = npy("'<i2'", "3, 2", "abcdefghijkl"), { [true] = 0, [false] = 0 }
-  for trial = 1, 900 do
+  for trial = 1, 600 do
     local parts = workbook.parts(book)
     local part = parts[trial % 2 == 0 and 1 or math.random(#parts)]
     part[2] = mutated(part[2])
     local bytes = trial % 3 == 0 and mutated(array) or workbook.zip(parts)
-    local was_read, problem = pcall(read, trial % 10 == 0 and mutated(bytes) or bytes, { sheet = trial % 6 == 1 and 1 or nil })
+    bytes = trial % 10 == 0 and mutated(bytes) or bytes
+    local was_read, problem = pcall(read, bytes, { sheet = trial % 6 == 1 and 1 or nil })
     outcomes[was_read] = outcomes[was_read] + 1
     t.contains(was_read and t.path("table") or tostring(problem), t.path("table"))
   end

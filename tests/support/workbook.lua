@@ -24,7 +24,8 @@ function workbook.zip(members)
   for _, member in ipairs(members) do
     local path, bytes = member[1], member[2]
     local method, size = member.size and 8 or 0, member.size or #bytes
-    local about = ("<I2I2I2I4I4I4I4I2I2"):pack(20, 0, method, 0, crc32(bytes), #bytes, size, #path, 0)
+    local about =
+      ("<I2I2I2I4I4I4I4I2I2"):pack(20, 0, method, 0, crc32(bytes), #bytes, size, #path, 0)
     directory = directory .. "PK\1\2\20\0" .. about .. ("\0"):rep(10) .. ("<I4"):pack(#body) .. path
     body = body .. "PK\3\4" .. about .. path .. bytes
   end
@@ -32,7 +33,7 @@ function workbook.zip(members)
   return body .. directory .. "PK\5\6" .. ending
 end
 
--- A number is a number, false is no cell, a string that starts with "<" is XML, and others are text.
+-- False is no cell, and a string that starts with "<" is XML.
 function workbook.rows(rows)
   local xml = {}
   for row, cells in ipairs(rows) do
