@@ -109,6 +109,52 @@ static int ranks(lua_State *L) {
   return 1;
 }
 
+/* quantiles(array, probabilities), of an array with no missing value. */
+static int quantiles(lua_State *L) {
+  const sl_column *column = check_array(L, 1), *probabilities = check_array(L, 2);
+  const uint32_t *positions = push_order(L, column);
+  double *out = sl_push_array(L, probabilities->count)->values;
+  for (size_t k = 0; k < probabilities->count; k++) {
+    const double probability = probabilities->values[k];
+    luaL_argcheck(L, probability >= 0 && probability <= 1, 2, "from 0 to 1 expected");
+    out[k] = NAN;
+    if (column->count == 0)
+      continue;
+    const double place = (double)(column->count - 1) * probability, part = place - floor(place);
+    const double below = column->values[positions[(size_t)place]];
+    const double above = column->values[positions[(size_t)ceil(place)]], gap = above - below;
+    out[k] = below == above   ? below
+             : gap < INFINITY ? below + part * gap
+                              : (1 - part) * below + part * above;
+  }
+  return 1;
+}
+
+/* Centres the values, and scales them to at most 1, so that no square overflows. */
+static double *push_standardised(lua_State *L, const sl_column *column, double *scale) {
+  double *values = sl_push_scratch(L, column->count, sizeof *values);
+  sl_vector_affine(column->count, -sl_vector_mean(column->count, column->values), 1, column->values,
+                   values);
+  *scale = 0;
+  for (size_t i = 0; i < column->count; i++)
+    *scale = fabs(values[i]) > *scale ? fabs(values[i]) : *scale;
+  for (size_t i = 0; i<column->count && * scale> 0; i++)
+    values[i] /= *scale;
+  return values;
+}
+
+/* line(x, y): the slope and the correlation, of finite arrays. */
+static int line(lua_State *L) {
+  const sl_column *x = check_array(L, 1), *y = check_array(L, 2);
+  luaL_argcheck(L, x->count == y->count, 2, "as many values expected");
+  double x_scale, y_scale;
+  const double *u = push_standardised(L, x, &x_scale), *v = push_standardised(L, y, &y_scale);
+  const double uv = sl_vector_dot(x->count, u, v), uu = sl_vector_dot(x->count, u, u);
+  lua_pushnumber(L, uv / uu * y_scale / x_scale);
+  lua_pushnumber(L, uv / sqrt(uu * sl_vector_dot(x->count, v, v)));
+  return 2;
+}
+
 static bool is_true(double value) {
   return value < 0 || value > 0;
 }
@@ -155,11 +201,20 @@ static int concat(lua_State *L) {
 }
 
 SL_MODULE(array_statistics) {
-  static const luaL_Reg functions[] = {
-      {"present", present},     {"sum", sum},           {"cumulative_sum", cumulative_sum},
-      {"mean", mean},           {"variance", variance}, {"extremes", extremes},
-      {"order", order},         {"ranks", ranks},       {"which", which},
-      {"histogram", histogram}, {"concat", concat},     {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"present", present},
+                                       {"sum", sum},
+                                       {"cumulative_sum", cumulative_sum},
+                                       {"mean", mean},
+                                       {"variance", variance},
+                                       {"extremes", extremes},
+                                       {"order", order},
+                                       {"ranks", ranks},
+                                       {"which", which},
+                                       {"histogram", histogram},
+                                       {"concat", concat},
+                                       {"quantiles", quantiles},
+                                       {"line", line},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

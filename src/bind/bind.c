@@ -18,9 +18,9 @@ void sl_check_pool(lua_State *L, const sl_pool *pool) {
 }
 
 static int free_box(lua_State *L) {
-  sl_box *box = luaL_checkudata(L, 1, lua_tostring(L, lua_upvalueindex(1)));
-  sl_release(box->object);
-  box->object = NULL;
+  void **object = luaL_checkudata(L, 1, lua_tostring(L, lua_upvalueindex(1)));
+  sl_release(*object);
+  *object = NULL;
   return 0;
 }
 
@@ -32,27 +32,37 @@ void sl_push_metatable(lua_State *L, const char *type) {
   }
 }
 
-sl_box *sl_push_box(lua_State *L, const char *type) {
-  sl_box *box = lua_newuserdatauv(L, sizeof *box, 0);
-  box->object = NULL;
+/* A userdata that starts with the pointer to its object. */
+static void *push_holder(lua_State *L, const char *type, size_t size) {
+  void **object = lua_newuserdatauv(L, size, 0);
+  *object = NULL;
   sl_push_metatable(L, type);
   lua_setmetatable(L, -2);
-  return box;
+  return object;
 }
 
-static void tell_collector(lua_State *L, size_t bytes) {
-  if (bytes >= 1024 && lua_gc(L, LUA_GCISRUNNING) == 1)
-    lua_gc(L, LUA_GCSTEP, (int)sl_min(bytes / 1024, INT_MAX / 2048));
+sl_box *sl_push_box(lua_State *L, const char *type) {
+  return push_holder(L, type, sizeof(sl_box));
+}
+
+static void *fill_holder(lua_State *L, void **holder, void *object, const sl_error *error) {
+  static _Thread_local size_t untold; /* bytes that the collector does not know of */
+  if (!object) {
+    lua_pushstring(L, error->message);
+    lua_error(L);
+  }
+  *holder = object;
+  untold += ((const sl_object *)object)->pool.bytes;
+  if (untold >= 16384 && lua_gc(L, LUA_GCISRUNNING) == 1) {
+    const size_t kilobytes = sl_min(untold / 1024, INT_MAX / 2048);
+    untold = 0;
+    lua_gc(L, LUA_GCSTEP, (int)kilobytes);
+  }
+  return object;
 }
 
 void *sl_fill_box(lua_State *L, sl_box *box, void *object) {
-  if (!object) {
-    lua_pushstring(L, box->error.message);
-    lua_error(L);
-  }
-  box->object = object;
-  tell_collector(L, ((const sl_object *)object)->pool.bytes);
-  return object;
+  return fill_holder(L, &box->object, object, &box->error);
 }
 
 void sl_push_object(lua_State *L, const char *type, const void *object) {
@@ -60,7 +70,7 @@ void sl_push_object(lua_State *L, const char *type, const void *object) {
   sl_fill_box(L, box, sl_retain(object));
 }
 
-static const sl_box *test_box(lua_State *L, int index, const char *type) {
+static void *const *test_holder(lua_State *L, int index, const char *type) {
   index = lua_absindex(L, index);
   if (lua_istable(L, index)) {
     lua_pushliteral(L, "handle");
@@ -68,16 +78,16 @@ static const sl_box *test_box(lua_State *L, int index, const char *type) {
   } else {
     lua_pushvalue(L, index);
   }
-  const sl_box *box = luaL_testudata(L, -1, type);
+  void *const *holder = luaL_testudata(L, -1, type);
   lua_pop(L, 1);
-  return box;
+  return holder;
 }
 
 const void *sl_test_object(lua_State *L, int index, const char *type) {
-  const sl_box *box = test_box(L, index, type);
-  if (box && !box->object)
+  void *const *holder = test_holder(L, index, type);
+  if (holder && !*holder)
     luaL_error(L, "the %s can no longer be used, having been freed", type);
-  return box ? box->object : NULL;
+  return holder ? *holder : NULL;
 }
 
 const void *sl_check_object(lua_State *L, int index, const char *type) {
@@ -207,9 +217,11 @@ size_t sl_check_size(lua_State *L, int index) {
   return (size_t)size;
 }
 
+/* Arrays come by the million, so they do without a box's room for a message. */
 sl_column *sl_push_array(lua_State *L, size_t count) {
-  sl_box *box = sl_push_box(L, SL_ARRAY);
-  return sl_fill_box(L, box, sl_column_new(count, &box->error));
+  void **holder = push_holder(L, SL_ARRAY, sizeof *holder);
+  sl_error error;
+  return fill_holder(L, holder, sl_column_new(count, &error), &error);
 }
 
 /* The system would grant each column on its own, and kill the process as they were filled. */

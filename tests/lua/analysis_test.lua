@@ -195,3 +195,10 @@ t.test("model selection goes on without a surrogate that fails", function()
     t.raises(fault, analyze, d)
   end
 end)
+
+t.statistical("of thousands of inputs, the few with main effects are found", function()
+  local d = require("sobolab.data.inputs").numbered(2100):sample(40, { seed = 1 })
+  local runs = d:with { y = 3 * d.x7 + 2 * d.x1500 }
+  local a = analyze(runs, { y = "y", dependent = false, seed = 1 })
+  t.near({ a.total.x7, a.total.x1500, a.total.x8 }, { 9 / 13, 4 / 13, 0 }, 0.05)
+end)

@@ -43,7 +43,8 @@ local cross_validation = {}
 ---@field data Training all the rows
 ---@field count integer
 ---@field seed integer
----@field held Training[] each fold's rows
+---@field held Training[] each fold's rows, taken when they are first wanted
+---@field private positions Array[] of those
 ---@field fold_of_row Array 0 for a row that is never held out
 ---@field order Array their positions, fold after fold
 ---@field fits table<Candidate, Model[]> by fold
@@ -78,25 +79,34 @@ function cross_validation.new(data, plan)
   local self = { data = data, plan = plan, count = plan.count, seed = plan.seed }
   self.screens = plan.screens or {}
   self.fold_of_row = plan.held_in
-  self.held, self.kept, self.fits, self.misses, self.screened = {}, {}, {}, {}, {}
-  self.narrowed = {}
+  self.kept, self.fits, self.misses, self.screened, self.narrowed = {}, {}, {}, {}, {}
   local positions = {}
   for fold = 1, plan.count do
     positions[fold] = plan.held_in:eq(fold):which()
-    self.held[fold] = data:take(positions[fold])
   end
+  self.positions = positions
+  self.held = setmetatable({}, {
+    __index = function(held, fold)
+      held[fold] = positions[fold] and data:take(positions[fold])
+      return rawget(held, fold)
+    end,
+  })
   self.order = positions[1]:concat(table.unpack(positions, 2))
   return setmetatable(self, Folds)
+end
+
+---@param plan FoldPlan
+---@param fold integer
+---@return Array positions
+local function fitted_without(plan, fold)
+  return (plan.fitted_unless:ne(fold) * plan.fitted_unless:ne(0)):which()
 end
 
 ---The rows that are fitted when `fold` is held out.
 ---@param fold integer
 ---@return Training
 function Folds:training(fold)
-  if not self.kept[fold] then
-    local fold_of = self.plan.fitted_unless
-    self.kept[fold] = self.data:take((fold_of:ne(fold) * fold_of:ne(0)):which())
-  end
+  self.kept[fold] = self.kept[fold] or self.data:take(fitted_without(self.plan, fold))
   return self.kept[fold]
 end
 
@@ -239,7 +249,7 @@ function Folds:adopt(candidate, fitted, residuals)
   self.fits[candidate], self.misses[candidate] = { [cross_validation.WHOLE] = fitted }, {}
   for fold = 1, self.count do
     self.fits[candidate][fold] = fitted
-    self.misses[candidate][fold] = residuals and residuals:take(self.fold_of_row:eq(fold):which())
+    self.misses[candidate][fold] = residuals and residuals:take(self.positions[fold])
   end
 end
 
@@ -268,13 +278,14 @@ end
 ---@param fold integer
 ---@return Array
 function Folds:fold_residuals(candidate, fold)
-  local known, held = self.misses[candidate or self] or {}, self.held[fold]
+  local known, y = self.misses[candidate or self] or {}, self.data.y
   self.misses[candidate or self] = known
   if not known[fold] and candidate then
+    local held = self.held[fold]
     known[fold] = held.y
       - cross_validation.predict(self.fits[candidate][fold], held.inputs.names, held.x)
   elseif not known[fold] then
-    known[fold] = held.y - self:training(fold).y:mean()
+    known[fold] = y:take(self.positions[fold]) - y:take(fitted_without(self.plan, fold)):mean()
   end
   return known[fold]
 end

@@ -32,7 +32,7 @@ Simulation.__index = Simulation
 ---@field high number
 
 local BATCHES = 8 -- scrambled apart, so that their spread is the points' error
-local MOST_CELLS, FEWEST_POINTS = 1 << 19, 16 -- of a batch, when the inputs are thousands
+local MOST_CELLS, FEWEST_POINTS = 1 << 18, 16 -- of a batch, when the inputs are thousands
 local DRAWS_OF_ERROR = 512 -- for a model that has no draws
 
 ---@param f Model

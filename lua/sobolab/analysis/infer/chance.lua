@@ -13,7 +13,8 @@ local sum_of = require "sobolab.models.sum_of"
 local Chance = {}
 Chance.__index = Chance
 
-local recent = setmetatable({}, { __mode = "v" }) -- the outputs of a table use the same numbers
+local MOST_KEPT = 1000 -- columns
+local recent, kept = {}, 0 -- the outputs of a table use the same numbers
 
 ---@param width integer
 ---@return Array[] columns each with a standard normal number for each draw
@@ -29,7 +30,10 @@ function Chance:normals(width)
     columns = lists.map(halves, function(half)
       return half:take(twice) * signs
     end)
-    recent[key] = columns
+    if kept > MOST_KEPT then
+      recent, kept = {}, 0
+    end
+    recent[key], kept = columns, kept + width
   end
   return columns
 end

@@ -1,7 +1,11 @@
 -- From a quantity's value on every draw to its estimate and its interval.
+local arrays = require "sobolab.bind.array"
 local quantiles = require "sobolab.bind.quantiles"
+local statistics = require "sobolab.bind.array_statistics"
 
 local HIGHEST_LEVEL = 0.95 -- too few draws lie beyond it, so a higher one scales its interval
+
+local last = {} -- thousands of calls in a row have the same level
 
 ---@param values Array one for each draw
 ---@param level number
@@ -10,10 +14,18 @@ local HIGHEST_LEVEL = 0.95 -- too few draws lie beyond it, so a higher one scale
 ---@return number low
 ---@return number high
 return function(values, level, freedom)
-  local sorted, reached = values:sorted(), math.min(level, HIGHEST_LEVEL)
-  local estimate = sorted:quantile(0.5)
-  local stretch = quantiles.student(level, freedom) / quantiles.normal(reached)
-  local below = math.max(estimate - sorted:quantile((1 - reached) / 2), 0)
-  local above = math.max(sorted:quantile((1 + reached) / 2) - estimate, 0)
-  return estimate, estimate - stretch * below, estimate + stretch * above
+  if level ~= last.level or freedom ~= last.freedom then
+    local reached = math.min(level, HIGHEST_LEVEL)
+    last = {
+      level = level,
+      freedom = freedom,
+      probabilities = arrays.new { (1 - reached) / 2, 0.5, (1 + reached) / 2 },
+      stretch = quantiles.student(level, freedom) / quantiles.normal(reached),
+    }
+  end
+  local found = statistics.quantiles(statistics.present(values), last.probabilities)
+  local estimate = found[2]
+  return estimate,
+    estimate - last.stretch * (estimate - found[1]),
+    estimate + last.stretch * (found[3] - estimate)
 end

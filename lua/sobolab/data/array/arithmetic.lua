@@ -14,6 +14,9 @@ end
 local function binary(name, label)
   local apply = operations[name].apply
   return function(a, b)
+    if type(a) ~= "table" and type(b) ~= "table" then
+      return apply(a, b)
+    end
     return apply(operand(a, label), operand(b, label))
   end
 end

@@ -118,28 +118,22 @@ function Array:ranks()
   return bind.ranks(numbers(self, "ranks"))
 end
 
-local function quantile_of_sorted(sorted, probability)
-  local place = 1 + (#sorted - 1) * check.number(0, 1)(probability, "quantile: the probability")
-  local below, above = sorted[math.floor(place)], sorted[math.ceil(place)]
-  if #sorted == 0 or below == above then
-    return below or NAN
-  end
-  local gap = above - below
-  return gap < math.huge and below + place % 1 * gap or (1 - place % 1) * below + place % 1 * above
-end
+local probability_check = check.number(0, 1)
 
 ---A quantile, or several, by linear interpolation between the sorted values (as in R and NumPy).
 ---@param probability number|Array|number[]
 ---@return number|Array
 ---@usage array{1, 2, 3, 4}:quantile{0.25, 0.75}
 function Array:quantile(probability)
-  local sorted = present(self, "quantile"):sorted()
+  local values, label = present(self, "quantile"), "quantile: the probability"
   if type(probability) == "number" then
-    return quantile_of_sorted(sorted, probability)
+    return bind.quantiles(values, arrays.new { probability_check(probability, label) })[1]
   end
-  return array.numbers(probability, "quantile: the probability"):map(function(each)
-    return quantile_of_sorted(sorted, each)
-  end)
+  probability = array.numbers(probability, label)
+  for position = 1, #probability do
+    probability_check(probability[position], label)
+  end
+  return bind.quantiles(values, probability)
 end
 
 ---The median.
@@ -156,13 +150,6 @@ local function complete_pairs(x, y, label)
   return rows and x:take(rows) or x, rows and y:take(rows) or y
 end
 
--- Centred and scaled to at most 1, so that no square overflows; and that scale.
-local function standardised(values)
-  local centred = values - values:mean()
-  local scale = centred:abs():max()
-  return scale > 0 and centred / scale or centred, scale
-end
-
 ---The least-squares line of `y` on this array, over the pairs where both are finite.
 ---@param y Array|number[]
 ---@return number slope
@@ -172,10 +159,7 @@ end
 function Array:line(y)
   local x
   x, y = complete_pairs(self, y, "line")
-  local u, x_scale = standardised(x)
-  local v, y_scale = standardised(y)
-  local uv, uu = (u * v):sum(), (u * u):sum()
-  local slope, correlation = uv / uu * y_scale / x_scale, uv / math.sqrt(uu * (v * v):sum())
+  local slope, correlation = bind.line(x, y)
   return slope,
     y:mean() - slope * x:mean(),
     correlation > 1 and 1.0 or correlation < -1 and -1.0 or correlation
