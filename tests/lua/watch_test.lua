@@ -25,8 +25,28 @@ end)
 t.test("an additive fit is judged against the rescaled truth", function()
   local chosen = { fn = fn.ishigami(), models = { "mars" }, from = 3000, to = 3000, replicates = 1 }
   local state = run(settings.of_function(chosen))
-  t.near(state:true_share(1, "first", 2), 0.4424 / (0.4424 + 0.3139), 1e-3)
+  t.near(state:true_share("first", 2), 0.4424 / (0.4424 + 0.3139), 1e-3)
   t.between(state:history().index_error[1], 0, 0.08)
+end)
+
+t.test("methods that are compared are judged against one truth, and saved together", function()
+  local models = { { "mars", degree = 1 }, { "mars", degree = 2 }, { "mars", degree = 2 } }
+  table.insert(models, { "mars", degree = 2, max_terms = 5 })
+  local f = fn.ishigami()
+  local state =
+    run(settings.of_function { fn = f, models = models, from = 500, to = 500, replicates = 1 })
+  local history = state:history()
+  for position = 1, 2 do
+    t.near(history.index_error[position], index_error(state:outcome(position).indices, f), 1e-9)
+  end
+  t.between(history.index_error[2], 0, history.index_error[1] / 2)
+  t.near(state:true_share("first", 2), 0.4424, 1e-3)
+  t.equal(#history.model:levels(), 4)
+  local saved = require "sobolab.ui.dashboard.compared_bars"(state):table()
+  t.equal(#saved.series:levels(), 8)
+  local own = saved:filter(saved.series:eq("MARS degree 2, total"))
+  t.near(own:column("y"):sorted(), array(state:outcome(2).indices.total):sorted(), 0)
+  t.near(own.truth:sorted(), array(f:truth().total):sorted(), 0)
 end)
 
 t.test("a forest that was let go is fitted again just as it was", function()

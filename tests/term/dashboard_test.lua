@@ -162,6 +162,26 @@ t.test("everything that is run can be changed, and the last line repeats it", fu
   t.contains(t.sobolab({ "-e", line }).stderr:gsub("Q2", "Q²"), summary)
 end)
 
+t.test("each row of a comparison names its method, and wild numbers keep apart", function()
+  local term <close> = script(
+    'watch{fn = fn.g(), estimator = "saltelli", from = 70, to = 70, replicates = 2, seed = 3}'
+  )
+  term:expect(matching "finished.*▸x%d+ +MARS 2 [^\n]*\n[^\n]* saltelli ")
+  term:keys("2")
+  local screen = term:expect(matching "true %.355")
+  assert(screen:find(" %-?%d%.%d+±"), screen) -- an estimate beyond 1
+  assert(not screen:find("%d%-%.?%d+%.?%d*±") and not screen:find("%.%d+%.%d"), screen)
+  for line in screen:gmatch("saltelli [^\n]*±[^\n]*") do
+    assert(line:find("true %.%d%d%d │$"), screen)
+  end
+  term:keys("s", "Enter")
+  term:expect("saved figure-1.svg")
+  local image = t.read(term.folder .. "/figure-1.svg")
+  for _, words in ipairs { "MARS degree 2, first", "saltelli, total", "range of 2 replicates" } do
+    t.contains(image, words)
+  end
+end)
+
 t.test("s saves the figure and its numbers, and asks before it replaces a file", function()
   local term <close> = watching()
   term:expect("finished")

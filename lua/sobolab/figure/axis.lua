@@ -9,6 +9,7 @@ local axis = {}
 ---@field high number
 ---@field log? boolean
 ---@field levels? string[] the names at 0, 1, 2, ...
+---@field upright? number the names are turned, and may be this long
 ---@field based? boolean bars stand on its low end
 ---@field start number where `low` is on the canvas
 ---@field finish number

@@ -7,7 +7,7 @@ local text = require "sobolab.base.text"
 local cells = {}
 
 local Cells = { em = 1, line = 1, margin = 0, padding = 0, least_tile = 1, fine = false }
-Cells.__index = Cells
+Cells.__index, Cells.narrow = Cells, 1
 
 local floor, pens = math.floor, style.pens
 local TEXT_PENS = { title = pens.strong, heading = pens.strong, tick = pens.muted }

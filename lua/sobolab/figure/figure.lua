@@ -16,6 +16,7 @@ local figure = {}
 ---@field series? Series[]
 ---@field panels? Figure[]
 ---@field title? string
+---@field caption? string
 local Figure = { __name = "figure" }
 Figure.__index = Figure
 
@@ -57,6 +58,7 @@ end
 ---Checkers for the options that every figure takes.
 figure.options = {
   title = check.string,
+  caption = check.string,
   xlabel = check.string,
   ylabel = check.string,
   log = check.choice { "x", "y", "xy", "z", "" },
@@ -105,6 +107,7 @@ function figure.new(series, options)
   for _, key in ipairs(KEPT) do
     self[key] = options[key]
   end
+  self.caption = options.caption ~= "" and options.caption or nil
   for _, key in ipairs { "x", "y", "z" } do
     local label, ends = options[key .. "label"], self[key .. "lim"]
     self[key .. "label"] = label ~= "" and label or nil
@@ -118,10 +121,12 @@ function figure.new(series, options)
 end
 
 ---@param panels Figure[]
----@param options {title?: string, columns?: integer}
+---@param options {title?: string, caption?: string, columns?: integer}
 ---@return Figure
 function figure.of_panels(panels, options)
-  return setmetatable({ panels = panels, title = options.title, columns = options.columns }, Figure)
+  local self = { panels = panels, title = options.title, columns = options.columns }
+  self.caption = options.caption ~= "" and options.caption or nil
+  return setmetatable(self, Figure)
 end
 
 local function changed(self, options)
@@ -129,19 +134,19 @@ local function changed(self, options)
     return figure.new(self.series, maps.update(maps.copy(self), options))
   end
   local panels, shared = {}, maps.copy(options)
-  shared.title = nil
+  shared.title, shared.caption = nil, nil
   for position, panel in ipairs(self.panels) do
     panels[position] = changed(panel, shared)
   end
-  return figure.of_panels(panels, { title = options.title or self.title, columns = self.columns })
+  return figure.of_panels(panels, maps.update(maps.copy(self), options))
 end
 
----The same figure with other options; in one with panels, all but the title go to each panel.
----`title`, `xlabel` and `ylabel` are text. `log` is "x", "y" or "xy", or "z" for the colours of a
----heat map. `xlim`, `ylim` and `zlim` are {low, high}, and follow the data by default. `legend =
----false` hides the legend. `reference` adds lines: a value of y, {x = or y =, name =, color =}, or
----a list of those.
----@param options {title?: string, xlabel?: string, ylabel?: string, log?: string,
+---The same figure with other options; in one with panels, all but the title and the caption go to
+---each panel. `title`, `caption`, `xlabel` and `ylabel` are text. `log` is "x", "y" or "xy", or "z"
+---for the colours of a heat map. `xlim`, `ylim` and `zlim` are {low, high}, and follow the data by
+---default. `legend = false` hides the legend. `reference` adds lines: a value of y, {x = or y =,
+---name =, color =}, or a list of those.
+---@param options {title?: string, caption?: string, xlabel?: string, ylabel?: string, log?: string,
 ---xlim?: number[], ylim?: number[], zlim?: number[], legend?: boolean, reference?: number|table}
 ---@return Figure
 ---@usage plot.line{1, 10, 100}:with{log = "y", title = "Growth", reference = 50}
@@ -181,16 +186,32 @@ end
 
 -- The height that suits a figure: `usual`, or else `extra` and `each` for every row of categories.
 local function natural_height(self, usual, extra, each, most_columns)
+  local caption = self.caption and math.ceil(1.5 * each - 0.5) or 0
   if not self.panels then
     local rows = category_rows(self)
-    return rows and extra + each * (rows + (self.title and 1 or 0)) or usual
+    return caption + (rows and extra + each * (rows + (self.title and 1 or 0)) or usual)
   end
   local tallest, _, rows = 0, layout.shape(self, most_columns)
   for _, panel in ipairs(self.panels) do
     local height = natural_height(panel, usual * (rows > 1 and 0.75 or 0.9), extra, each)
     tallest = math.max(tallest, height)
   end
-  return rows * (tallest + each) + (self.title and each or 0)
+  return rows * (tallest + each) + (self.title and each or 0) + caption
+end
+
+-- The width in cells of the longest category on a vertical axis.
+local function longest_category(self)
+  local longest = 0
+  for _, panel in ipairs(self.panels or {}) do
+    longest = math.max(longest, longest_category(panel))
+  end
+  for _, series in ipairs(self.series or {}) do
+    local column = series[self.horizontal and "x" or "y"]
+    for _, level in ipairs(column and column:levels() or {}) do
+      longest = math.max(longest, text.width(text.safe(level)))
+    end
+  end
+  return longest
 end
 
 local RENDER = {
@@ -239,7 +260,9 @@ end
 ---@return string
 function figure.image(self, format, size)
   local MARGIN, columns = 8, self.panels and layout.shape(self) or 1
-  local width = size.width and 72 * size.width or math.min(math.max(432, 290 * columns), 3000)
+  local for_names = 6 * clamp(longest_category(self) - 12, 0, 70)
+  local width = size.width and 72 * size.width
+    or math.min(math.max(432, 290 * columns) + for_names * columns, 3000)
   local height = size.height and 72 * size.height
     or clamp(natural_height(self, 280, 80, 11), 150, 3000)
   local dpi = size.dpi or math.min(300, 72 * math.sqrt(2e7 / (width * height)))

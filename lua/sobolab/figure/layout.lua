@@ -3,9 +3,12 @@
 local axis = require "sobolab.figure.axis"
 local canvas = require "sobolab.bind.canvas"
 local clamp = require "sobolab.base.clamp"
+local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
 local marks = require "sobolab.figure.marks"
 local numbers = require "sobolab.bind.series"
 local style = require "sobolab.figure.style"
+local text = require "sobolab.base.text"
 
 local layout = {}
 
@@ -14,6 +17,7 @@ local layout = {}
 ---@class Surface see cells.lua and paper.lua
 ---@field canvas userdata
 ---@field em number the width of a digit
+---@field narrow number the mean width of a letter in small text
 ---@field line number the height of a line of text
 ---@field fine boolean whether it is paper
 ---@field text fun(self, x: number, y: number, safe: string, role?: string, ...)
@@ -172,11 +176,44 @@ local function vertical_ticks(surface, range, height, most_width)
   return widest(surface, range)
 end
 
+local function longest_level(surface, range)
+  local width = 0
+  for _, level in ipairs(range.levels or {}) do
+    width = math.max(width, surface:width(text.safe(level)))
+  end
+  return width
+end
+
+-- The width that a category's name may take along an axis.
+local function room_across(surface, width, count)
+  return math.max(width / math.max(count, 1) - surface.em, 5 * surface.em)
+end
+
+-- Names too long to stand side by side become numbers, if the rows have the same names and so can
+-- give the key. Otherwise paper sets them upright, and this returns the height that adds.
+local function make_room_for_names(surface, box, across, up)
+  local longest = longest_level(surface, across)
+  local taken = up.levels and math.min(longest_level(surface, up), box.width / 2) or 0
+  local width = box.width - taken - 12 * surface.em
+  if not across.levels or longest <= room_across(surface, width, #across.levels) then
+    return 0
+  elseif table.concat(up.levels or {}, "\0") == table.concat(across.levels, "\0") then
+    across.levels = lists.map(lists.up_to(#up.levels), tostring)
+    up.levels = lists.map(up.levels, function(name, position)
+      return ("%d %s"):format(position, name)
+    end)
+    return 0
+  end
+  across.upright = surface.fine and math.min(longest, box.height / 2) or nil
+  return across.upright and across.upright - surface.line / 2 or 0
+end
+
 local function horizontal_ticks(surface, range, width)
   local count = range.levels and #range.levels or clamp(width / surface.em / 7, 2, 10)
-  local most = math.max(width / math.max(count, 1) - surface.em, 5 * surface.em)
+  local most = range.upright or room_across(surface, width, count)
   axis.choose_ticks(range, width, count, function(label)
-    return math.min(surface:width(label), range.levels and most or math.huge) + surface.em
+    return range.upright and 0.75 * surface.line
+      or math.min(surface:width(label), range.levels and most or math.huge) + surface.em
   end)
   for _, tick in ipairs(range.levels and range.ticks or {}) do
     tick.label = surface:cut(tick.label, most)
@@ -259,13 +296,15 @@ local function draw_panel(figure, surface, box, bare)
   end
   local top = (bare and 0 or draw_heading(figure, surface, box)) + surface.padding
   local left, bottom = surface:margins(across_label, up_label)
+  bottom = bottom + make_room_for_names(surface, box, across, up)
   local area, looks = { y = box.y + top, height = box.height - top - bottom }, looks_of(figure)
   if area.height < surface.line then
     return
   end
   area.height =
     surface:fit(area.height, up.levels, figure.horizontal and looks[1] and looks[1].slots)
-  left = left + vertical_ticks(surface, up, area.height, math.max(box.width / 3, 6 * surface.em))
+  local for_names = math.max(box.width / 3, box.width - 50 * surface.em, 6 * surface.em)
+  left = left + vertical_ticks(surface, up, area.height, for_names)
   area.x, area.width = box.x + left, box.width - left - surface.padding
   local heat, scale_width = heat_axis(figure, surface, area.height)
   area.width = area.width - scale_width
@@ -300,13 +339,30 @@ function layout.shape(figure, most)
   return columns, math.ceil(count / columns)
 end
 
----Draws a figure in `box`. If `bare`, the caller shows its title and its legend.
+-- Returns what is left of the box above it.
+local function draw_caption(caption, surface, box)
+  local lines = text.wrap(text.safe(caption), math.max(math.floor(box.width / surface.narrow), 1))
+  local count = math.min(#lines, math.floor(box.height / surface.line / 4))
+  local rest = maps.copy(box)
+  rest.height = box.height - count * surface.line
+  for number = 1, count do
+    local line = table.concat(lines, " ", number, number == count and #lines or number)
+    local y = box.y + rest.height + (number - 0.5) * surface.line
+    surface:text(box.x, y, surface:cut(line, box.width, "tick"), "tick")
+  end
+  return rest
+end
+
+---Draws a figure in `box`. If `bare`, the caller shows its title, its legend and its caption.
 ---@param figure Figure
 ---@param surface Surface
 ---@param box Box
 ---@param bare? boolean
 function layout.draw(figure, surface, box, bare)
   surface.canvas:clip(box)
+  if figure.caption and not bare then
+    box = draw_caption(figure.caption, surface, box)
+  end
   if not figure.panels then
     draw_panel(figure, surface, box, bare)
     return

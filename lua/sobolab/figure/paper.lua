@@ -8,7 +8,7 @@ local text = require "sobolab.base.text"
 local paper = {}
 
 local Paper = { em = 5.7, line = 13, margin = 0.04, padding = 4, least_tile = 2, fine = true }
-Paper.__index = Paper
+Paper.__index, Paper.narrow = Paper, 4.8
 
 local INK, RULE, GRID = 0x222222, 0x555555, 0xe8e8e8
 local FONTS = {
@@ -151,12 +151,17 @@ function Paper:axes(box, area, across, up, across_label, up_label)
     local x, half = canvas.place(across, tick.value), self:width(tick.label, "tick") / 2
     stroke(GRID, x, bottom, x, across.levels and bottom or area.y)
     stroke(RULE, x, bottom, x, bottom + 3)
-    self:text(math.min(x, box.x + box.width - half), bottom + 10, tick.label, "tick", 0.5)
+    if across.upright then
+      self:text(x, bottom + 5, tick.label, "tick", 1, true)
+    else
+      self:text(math.min(x, box.x + box.width - half), bottom + 10, tick.label, "tick", 0.5)
+    end
   end
   stroke(RULE, left - 0.3, area.y, left - 0.3, bottom + 0.6, right, bottom + 0.6)
   if across_label then
     local label = self:cut(across_label, area.width, "label")
-    self:text((left + right) / 2, bottom + 1.9 * self.line, label, "label", 0.5)
+    local below = 1.9 * self.line + (across.upright and across.upright - self.line / 2 or 0)
+    self:text((left + right) / 2, bottom + below, label, "label", 0.5)
   end
   if up_label then
     local label = self:cut(up_label, area.height, "label")

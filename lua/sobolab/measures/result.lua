@@ -18,6 +18,7 @@ local result = {}
 ---@field total? Named total indices T
 ---@field first_lo? Named with first_hi, total_lo and total_hi: the ends of the intervals
 ---@field level? number the intervals' confidence level
+---@field interval? string what the intervals are, if they are not confidence intervals
 ---@field shapley? Named
 ---@field scaled Named S rescaled to sum to 1, for comparison with an additive fit
 ---@field orders? number[] R_k, the share of all interactions of k inputs

@@ -4,6 +4,7 @@ local compare = require "sobolab.result.compare"
 local figure = require "sobolab.figure.figure"
 local lists = require "sobolab.base.lists"
 local result = require "sobolab.measures.result"
+local text = require "sobolab.base.text"
 
 local writer = { pairs = require "sobolab.result.pairs_figure" }
 
@@ -33,15 +34,36 @@ local function drawn_measures(found)
   end)
 end
 
+---What a reader of the figure alone needs: what its intervals are, and how much stands behind it.
+---@param entries Indices[]
+---@param marks string the intervals' name, such as "Whiskers"
+---@return string
+local function caption_of(entries, marks)
+  local first, sentences, least, most = entries[1], {}, math.huge, 0
+  if result.leading(first).low then
+    local interval = first.interval or ("%g%% intervals"):format(100 * first.level)
+    table.insert(sentences, ("%s are %s."):format(marks, interval))
+  end
+  for _, entry in ipairs(entries) do
+    local n = entry.rows or entry.interval and entry.n or entry.runs or 0
+    least, most = math.min(least, n), math.max(most, n)
+  end
+  if least > 0 then
+    local from = least < most and text.count(least) .. " to " or ""
+    table.insert(sentences, ("n = %s%s."):format(from, text.count(most, "run")))
+  end
+  return table.concat(sentences, " ")
+end
+
 ---Ranked bars with their intervals.
 ---@param found Indices
----@param options table those of a figure, with `truth`, `most`, `ranked` and `color`
+---@param options table those of a figure, with `truth`, `most`, `ranked`, `order`, `name`, `color`
 ---@return Figure
 function writer.bars(found, options)
   local most, leading = options.most or MOST_BARS, result.leading(found)
-  local order = lists.copy(found:ranking(), math.min(most, #found.names))
+  local order = lists.copy(options.order or found:ranking(), math.min(most, #found.names))
   if #found.names > most then
-    options.xlabel = options.xlabel or ("first %d of %d"):format(most, #found.names)
+    options.xlabel = options.xlabel or ("%d of %d inputs"):format(most, #found.names)
   end
   if options.ranked == false then
     table.sort(order)
@@ -53,7 +75,7 @@ function writer.bars(found, options)
     local style = own.style or {}
     return {
       mark = "bars",
-      name = own.label,
+      name = options.name and ("%s, %s"):format(options.name, own.label) or own.label,
       x = pick(found.names, order),
       y = pick(own.value, order),
       low = pick(own.low, order),
@@ -63,6 +85,7 @@ function writer.bars(found, options)
       shaded = style.shaded == true,
     }
   end)
+  options.caption = options.caption or caption_of({ found }, "Whiskers")
   options.horizontal = options.horizontal ~= false
   options.ylabel = options.ylabel or leading.share and "share of variance" or leading.title
   return figure.new(series, options)
@@ -91,10 +114,11 @@ local function traces(entries, kind, x, options)
 end
 
 ---@param panels Figure[]
----@param options table
+---@param options {caption: string, columns?: integer}
 ---@return Figure
 local function together(panels, options)
-  return #panels == 1 and panels[1] or figure.of_panels(panels, options)
+  return #panels == 1 and panels[1]:with { caption = options.caption }
+    or figure.of_panels(panels, options)
 end
 
 ---Whether there are too many results for each to have bars.
@@ -110,9 +134,9 @@ end
 function writer.overview(entries)
   if not writer.is_crowded(entries) then
     local bars = lists.map(entries, function(entry)
-      return writer.bars(entry, { title = entry.title })
+      return writer.bars(entry, { title = entry.title, caption = "" })
     end)
-    return together(bars, {})
+    return together(bars, { caption = caption_of(entries, "Whiskers") })
   end
   local titles = lists.map(entries, function(entry)
     return entry.title
@@ -120,7 +144,7 @@ function writer.overview(entries)
   local panels = lists.map(drawn_measures(entries[1]), function(kind)
     return traces(entries, kind, titles, {})
   end)
-  return together(panels, { columns = 1 })
+  return together(panels, { columns = 1, caption = caption_of(entries, "Bands") })
 end
 
 ---@param all Results
@@ -140,7 +164,7 @@ function writer.of_set(all)
     local options = { xlabel = "step", title = group[1].by and group[1].by.text }
     return traces(ordered, compare.leading(all), x, options)
   end)
-  return together(panels, {})
+  return together(panels, { caption = caption_of(all, "Bands") })
 end
 
 return writer

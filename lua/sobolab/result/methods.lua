@@ -3,11 +3,14 @@ local result = require "sobolab.measures.result"
 
 local Indices = {}
 
----Writes the result to a JSON file that `data.load` reads, with its surrogate if it has one.
+---Writes the result, by the ending of `path`: a report for .html, the table for .csv, the bars for
+---.svg, .pdf or .png, and else JSON that `data.load` reads, with its surrogate if it has one.
 ---@param path string
 ---@usage sobol(fn.ishigami()):save("indices.json")
 function Indices:save(path)
-  require("sobolab.result.saving").write(result.check(self, "save: self"), path)
+  if not require "sobolab.result.by_ending"(result.check(self, "save: self"), path) then
+    require("sobolab.result.saving").write(self, path)
+  end
 end
 
 ---The measures as a table with a row for each input, to save or to plot.

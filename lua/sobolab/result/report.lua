@@ -242,7 +242,7 @@ end
 ---no script.
 ---@param results Indices[]
 ---@param path string
----@param title? string such as the table's name
+---@param title? string the table's path, of which the page shows only the last part
 ---@param command? string that repeats the analysis
 function report.html(results, path, title, command)
   local parts, count = {}, 0
@@ -275,7 +275,7 @@ function report.html(results, path, title, command)
   if command then
     table.insert(parts, ("<h2>To repeat this</h2>\n<pre>%s</pre>\n"):format(escape(command)))
   end
-  local heading = escape("Sensitivity analysis" .. (title and " of " .. title or ""))
+  local heading = escape("Sensitivity analysis" .. (title and " of " .. title:match("[^/]*$") or ""))
   files.write(
     path,
     table.concat {

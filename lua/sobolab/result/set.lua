@@ -22,6 +22,7 @@ local results = {}
 ---@field summary? Indices of a series: its steps' indices, weighted by variance
 ---@field summaries Indices[] one such for each group of rows
 ---@field notes string[]
+---@field source? string the name of the table's file, without its folders
 ---@field [integer] Indices
 ---@field [string] any
 local Results = {}
@@ -54,6 +55,7 @@ function results.new(reading)
   local runs, roles = reading.runs, reading.roles
   local self = { roles = roles, entries = {}, summaries = {}, table_rows = #runs }
   self.notes, self.steps = reading.notes, reading.steps
+  self.source = runs.origin and runs.origin.name:match("[^/]*$") or nil
   self.skipped = columns.without(runs.names, roles.x, roles.y, roles.by)
   self.left_out = results.left_out(runs, roles)
   return setmetatable(self, meta)
@@ -64,7 +66,7 @@ end
 ---@param by? {values: table<string, string|number>, text: string} the group of rows
 function results.add(self, entry, by)
   entry.by, entry.title = by, entry.output .. (by and " where " .. by.text or "")
-  self.entries[#self.entries + 1] = entry
+  entry.source, self.entries[#self.entries + 1] = self.source, entry
   self[#self + 1] = not entry.failure and entry or nil
 end
 
@@ -114,20 +116,18 @@ function Results:plot()
   return require("sobolab.result.figure").of_set(check_results(self, "plot: self"))
 end
 
----Writes what `sobolab analyze` prints: CSV if the name ends in .csv, and else JSON.
+---Writes the analyses, by the ending of `path`: a report for .html, the table for .csv, the plot
+---for .svg, .pdf or .png, and else the JSON that `sobolab analyze` prints.
 ---@param path string
 ---@usage local d = fn.ishigami():sample(60):with{z = range(1, 60)}
 ---@usage analyze(d, {y = "y,z", degree = 1}):save("indices.json")
 function Results:save(path)
-  check_results(self, "save: self")
-  if files.path(path, "save: the path"):lower():find("%.[ct]sv$") then
-    self:table():save(path)
-  else
+  if not require "sobolab.result.by_ending"(check_results(self, "save: self"), path) then
     files.write(path, require "sobolab.result.json"(self) .. "\n")
   end
 end
 
-local OPTIONAL = lists.set { "steps", "summary", "left_out" }
+local OPTIONAL = lists.set { "steps", "summary", "left_out", "source" }
 
 function meta.__index(self, key)
   if type(key) ~= "string" or Results[key] or OPTIONAL[key] then

@@ -1,10 +1,12 @@
 -- A run on a function: at each size, every surrogate is fitted to the same replicate samples.
 local arrays = require "sobolab.bind.array"
+local code = require "sobolab.ui.dashboard.code"
 local exact = require "sobolab.measures.exact"
 local failure = require "sobolab.base.failure"
 local index_error = require "sobolab.measures.index_error"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
+local maps = require "sobolab.base.maps"
 local model = require "sobolab.models.model"
 local result_type = require "sobolab.measures.result"
 local seed = require "sobolab.base.seed"
@@ -17,8 +19,8 @@ local training = require "sobolab.data.training"
 
 ---@class Contender a way to get indices
 ---@field label string
+---@field color string
 ---@field choice? ModelChoice none for an estimator that runs the function itself
----@field additive? boolean so that it aims at the true S rescaled to sum to 1
 
 ---@class Trial one contender at one size
 ---@field indices? Indices with intervals if it has them
@@ -39,23 +41,43 @@ local training = require "sobolab.data.training"
 ---@field contenders Contender[]
 ---@field second_error string what `errors` measures besides the model's error
 ---@field truth? Indices
+---@field scaled? boolean every contender is additive, so all aim at the true S rescaled to sum to 1
 local Run = {}
 Run.__index = Run
 
 local TOLERANCE = 0.02 -- of indices that have to be sampled
 local QUICK = 0.05 -- seconds a fit
 
+---Surrogates of one kind and degree are told apart by their other options, or else by a number.
+---@param choices ModelChoice[]
+---@return string[]
+local function labels_of(choices)
+  local plain, labels = lists.map(choices, settings.label), {}
+  for position, choice in ipairs(choices) do
+    local own = {}
+    for other, rival in ipairs(choices) do
+      if plain[other] == plain[position] then
+        maps.update(own, code.changes(rival.options, choice.options))
+      end
+    end
+    local label = plain[position] .. (next(own) and " " .. code.fields(own):gsub(" = ", "=") or "")
+    labels[position] = lists.find(labels, label) and ("%s (%d)"):format(label, position) or label
+  end
+  return labels
+end
+
 local function new(chosen)
   local self = setmetatable({ settings = chosen, fn = chosen.fn, pools = {}, fits = {} }, Run)
   self.title, self.inputs, self.contenders = self.fn.title, self.fn.inputs, {}
   self.second_error, self.quick = "index error", {}
-  for position, choice in ipairs(chosen.models) do
+  self.scaled = not chosen.estimator
+  for position, label in ipairs(labels_of(chosen.models)) do
+    local choice = chosen.models[position]
     local is_additive = settings.kind_of(choice.name).is_additive
-    local additive = is_additive and is_additive(choice.options)
-    self.first_only = self.first_only or additive
-    self.contenders[position] =
-      { label = settings.label(choice), choice = choice, additive = additive }
+    self.scaled = self.scaled and is_additive and is_additive(choice.options)
+    self.contenders[position] = { label = label, choice = choice }
   end
+  self.first_only = self.scaled
   table.insert(self.contenders, chosen.estimator and { label = chosen.estimator })
   return self
 end
@@ -149,6 +171,7 @@ local function pooled(found)
   -- One more replicate falls within the range of R others with probability (R - 1) / (R + 1).
   fields.level = math.floor(100 * (#found - 1) / (#found + 1) + 0.5) / 100
   fields.method = "mean of " .. text.count(#found, "replicate")
+  fields.interval = "the range of " .. text.count(#found, "replicate")
   fields.notes = { #found > 1 and "Each interval is the range of the replicates." or nil }
   return result_type.new(fields, estimates)
 end
@@ -241,15 +264,15 @@ function Run:fit(contender, n)
   }
 end
 
----The index error of each replicate, once the truth is known. If any contender lacks total indices,
----all are judged on the first alone.
----@param contender Contender
+---The index error of each replicate, once the truth is known. All contenders are judged against
+---the same truth: if any lacks total indices, on the first alone.
+---@param _ Contender
 ---@param outcome Trial
 ---@return Array?
-function Run:errors(contender, outcome)
+function Run:errors(_, outcome)
   if self.truth and outcome.indices and not outcome.index_errors then
     local errors = {}
-    local options = { scaled = contender.additive, of = self.first_only and "first" or "both" }
+    local options = { scaled = self.scaled, of = self.first_only and "first" or "both" }
     for position, found in ipairs(outcome.replicates) do
       errors[position] = index_error(found, self.truth, options)
     end

@@ -1,6 +1,7 @@
 -- The key that saves the panels on show as an image, and their numbers beside it.
 local failure = require "sobolab.base.failure"
 local figure = require "sobolab.figure.figure"
+local lists = require "sobolab.base.lists"
 local panels = require "sobolab.ui.screen.panels"
 local text = require "sobolab.base.text"
 
@@ -21,15 +22,22 @@ local function figure_of(shown, state)
   local figures, run = {}, state.run
   for _, panel in ipairs(shown) do
     local drawn = (panel.export or panel.content)(state)
-    figures[#figures + 1] = figure.is(drawn) and drawn:with { title = panels.title(panel, state) }
-      or nil
+    local title = panels.title(panel, state)
+    if run.contenders[2] and not panel.compares then
+      local shows = panel.of_estimator and state.focus or state:surrogate_in_focus()
+      title = ("%s: %s"):format(title, run.contenders[shows].label)
+    end
+    figures[#figures + 1] = figure.is(drawn) and drawn:with { title = title } or nil
   end
   if not figures[1] then
     failure.raise("there is no figure on show to save")
   end
+  local labels = lists.map(run.contenders, function(contender)
+    return contender.label
+  end)
   local title = ("%s, %s, n = %s"):format(
     run.title,
-    run.contenders[state.focus].label,
+    table.concat(labels, " vs "),
     text.count(state:n())
   )
   return figure.of_panels(figures, { title = title })

@@ -140,14 +140,13 @@ function Session:move_selection(by)
   end
 end
 
----The true index that a contender aims at, if it is known.
----@param contender integer
+---The true index that every contender aims at, if it is known.
 ---@param key "first"|"total"
 ---@param position integer
 ---@return number?
-function Session:true_share(contender, key, position)
+function Session:true_share(key, position)
   local truth = self.run.truth
-  return truth and truth[self.run.contenders[contender].additive and "scaled" or key][position]
+  return truth and truth[self.run.scaled and "scaled" or key][position]
 end
 
 ---A value that changes whenever the fit on show does, or any of the other arguments.

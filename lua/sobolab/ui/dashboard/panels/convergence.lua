@@ -68,6 +68,7 @@ end
 ---@type Panel
 return {
   rank = 1,
+  compares = true,
   title = function(state)
     local alone = #state.run.contenders == 1
     return alone and "Convergence"

@@ -1,12 +1,23 @@
 -- A bar for each input and contender: first index solid, total shaded, the truth as a diamond.
 local clamp = require "sobolab.base.clamp"
-local of_indices = require "sobolab.result.figure"
+local export = require "sobolab.ui.dashboard.compared_bars"
 local pane = require "sobolab.ui.screen.pane"
 local result = require "sobolab.measures.result"
+local style = require "sobolab.figure.style"
 local text = require "sobolab.base.text"
 
 local function share(value, digits)
   return (("%." .. digits .. "f"):format(value):gsub("^%-(0%.0*)$", "%1"):gsub("^(%-?)0%.", "%1."))
+end
+
+-- A wild estimate gives up decimals, so as to keep within `digits + extra` cells.
+local function fitting(value, digits, extra)
+  for decimals = digits, 0, -1 do
+    if #share(value, decimals) <= digits + extra then
+      return share(value, decimals)
+    end
+  end
+  return value > 0 and ">99" or "<-99"
 end
 
 local function interval(found, key, position)
@@ -31,16 +42,15 @@ local function numbers(state, contender, keys, position, width)
   local roomy = width >= 30 + 22 * #keys
   local digits = roomy and 3 or 2
   for _, key in ipairs(found and keys or {}) do
-    local value, truth =
-      found[key] and found[key][position], state:true_share(contender, key, position)
+    local value, truth = found[key] and found[key][position], state:true_share(key, position)
     local low, high = interval(found, key, position)
-    spans[#spans + 1] = text.pad(value and share(value, digits) or "", digits + 3, true)
+    spans[#spans + 1] = text.pad(value and fitting(value, digits, 2) or "", digits + 3, true)
     if roomy or #keys == 1 or not state.settings.fn then
-      local margin = low and "±" .. share((high - low) / 2, digits) or ""
+      local margin = low and "±" .. fitting((high - low) / 2, digits, 1) or ""
       spans[#spans + 1] = { text.pad(margin, digits + 2), "muted" }
     end
     if roomy and truth then
-      spans[#spans + 1] = { " true " .. text.pad(share(truth, digits), digits + 1), "muted" }
+      spans[#spans + 1] = { " true " .. fitting(truth, digits, 1), "muted" }
     end
   end
   return spans
@@ -53,7 +63,7 @@ local function longest_bar(state)
     local key = found and found.total and "total" or "first"
     for position = 1, found and #state.names or 0 do
       local _, high = interval(found, key, position)
-      local truth = state:true_share(contender, key, position) or 0
+      local truth = state:true_share(key, position) or 0
       longest = math.max(longest, high or 0, found[key][position], found.first[position], truth)
     end
   end
@@ -74,7 +84,7 @@ local function draw_bars(area, state, row, position, longest)
       local bar = { near = area.y, far = area.y + 1, base = area.x, horizontal = true }
       bar.tip = place(found[key] and found[key][position])
       bar.solid_to = keys[1] == "first" and place(found.first[position]) or nil
-      bar.truth = place(state:true_share(contender, key, position))
+      bar.truth = place(state:true_share(key, position))
       if #keys == 1 or area.width >= 40 then
         local low, high = interval(found, key, position)
         bar.low, bar.high = place(low), place(high)
@@ -102,9 +112,8 @@ local function scroll(state, order, room)
 end
 
 local function annotate(outer, state, first, last, column_width)
-  local additive = state.run.contenders[state.focus].additive
   local key = { { "█", "accent" }, " first ", { "░", "accent" }, " total" }
-  key[5] = state.run.truth and (additive and " ◆ true, scaled" or " ◆ true")
+  key[5] = state.run.truth and (state.run.scaled and " ◆ true, scaled" or " ◆ true")
   outer:footnote(key)
   if last - first + 1 < #state.names then
     outer:note { { ("%d-%d of %d"):format(first, last, #state.names), "muted" } }
@@ -113,6 +122,22 @@ local function annotate(outer, state, first, last, column_width)
     local tail = column_width > 10 and " " .. ("─"):rep(column_width - 8) or ""
     outer:note { { "first" .. rule .. "total" .. tail, "muted" } }
   end
+end
+
+-- Each contender's name, all of one width; nothing for one alone.
+local function method_labels(state, most_width)
+  local labels, width, contenders = {}, 0, state.run.contenders
+  for position, contender in ipairs(contenders[2] and contenders or {}) do
+    local label = text.safe(contender.label:gsub(" degree", ""))
+    if text.width(label) > most_width then -- the end tells two of a kind apart
+      label = text.cut(label, most_width - 3) .. label:sub(-3)
+    end
+    labels[position], width = label, math.max(width, text.width(label) + 1)
+  end
+  for position, label in ipairs(labels) do
+    labels[position] = { { label, { color = style.rgb(contenders[position].color, "screen") } } }
+  end
+  return labels, width
 end
 
 local function draw(inside, state, _, outer)
@@ -130,7 +155,9 @@ local function draw(inside, state, _, outer)
   end
   local shown_first = state:outcome().indices and state.focus or 1
   local number_width = pane.measure(numbers(state, shown_first, rows[1][2], order[1], inside.width))
-  local bar_width = inside.width - name_width - number_width - 3
+  local labels, label_width = method_labels(state, math.max(inside.width // 4, 5))
+  local bar_start = name_width + 2 + label_width
+  local bar_width = inside.width - bar_start - number_width - 1
   for rank = first, last do
     local position, top = order[rank], (rank - first) * each
     local name = text.cut(text.safe(state.names[position]), name_width)
@@ -141,23 +168,12 @@ local function draw(inside, state, _, outer)
     for offset, row in ipairs(rows) do
       local y = top + offset - 1
       state.input_at[y] = position
-      inside:write(
-        name_width + 2 + bar_width,
-        y,
-        numbers(state, row[1], row[2], position, inside.width)
-      )
-      draw_bars(inside:part(name_width + 2, y, bar_width, 1), state, row, position, longest)
+      inside:write(name_width + 2, y, labels[row[1]] or {})
+      inside:write(bar_start + bar_width, y, numbers(state, row[1], row[2], position, inside.width))
+      draw_bars(inside:part(bar_start, y, bar_width, 1), state, row, position, longest)
     end
   end
   annotate(outer, state, first, last, rows[1][2][2] and number_width // 2)
-end
-
-local function export(state)
-  local found, truth = state:outcome().indices, state.run.truth
-  if truth and state.run.contenders[state.focus].additive then
-    truth = { first = truth.scaled, total = truth.scaled }
-  end
-  return found and of_indices.bars(found, { truth = truth, most = 15 })
 end
 
 local function click(app, _, y)
@@ -167,4 +183,4 @@ local function click(app, _, y)
 end
 
 ---@type Panel
-return { rank = 2, title = "Indices", draw = draw, export = export, click = click }
+return { rank = 2, title = "Indices", compares = true, draw = draw, export = export, click = click }

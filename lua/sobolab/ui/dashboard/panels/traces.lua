@@ -35,7 +35,7 @@ local function content(state)
   end
   local x = arrays.new(sizes):slice(1, state:step())
   for number, position in ipairs(chosen_inputs(state, found)) do
-    local color, truth = style.cycle[number], state:true_share(state.focus, key, position)
+    local color, truth = style.cycle[number], state:true_share(key, position)
     local line = { mark = "line", name = state.names[position], color = color, x = x }
     line.y = trace(state, key, "value", position)
     if position == state:selected() then
@@ -52,6 +52,7 @@ end
 ---@type Panel
 return {
   rank = 5,
+  of_estimator = true,
   title = function(state)
     return state.share == "first" and "First indices by n" or "Total indices by n"
   end,
