@@ -38,7 +38,7 @@ t.test("the page holds the verdict, the table and figures, and nothing from outs
     ids[id or false], images = true, images + (tag == "svg" and closing == "" and 1 or 0)
   end
   t.equal(open, {})
-  t.between(images, 4, 5)
+  t.between(images, 6, 7)
 end)
 
 t.test(
@@ -80,4 +80,62 @@ t.test("a few outputs are plotted as bars, and a series of them as lines", funct
   local numbers = data.read(t.path("series.csv"))
   t.equal({ numbers.series[3], numbers.x_name[3] }, { "x2", "t3" })
   t.near(numbers:column("y")[3], 0.9, 1e-12)
+end)
+
+t.test("save writes what the name's ending asks for, and the page hides the folder", function()
+  fn.formula("x1 + 2*x2"):sample(40, { seed = 1 }):save(t.path("pump.csv"))
+  local rows = data.read(t.path("pump.csv"))
+  local one = analyze(rows, { model = "chaos" })
+  local two = analyze(rows:with { z = rows.x1 ^ 2 }, { y = "y,z", model = "chaos" })
+  for _, found in ipairs { one, two } do
+    for name, part in pairs {
+      ["a.HTML"] = "<title>Sensitivity analysis of pump.csv</title>",
+      ["a.svg"] = ">Whiskers are 95% intervals. n = 40 runs.</text>",
+      ["a.csv"] = "first_lo,",
+      ["a.json"] = '"format"',
+    } do
+      found:save(t.path(name))
+      t.contains(t.read(t.path(name)), part)
+    end
+  end
+  t.sobolab { "analyze", t.path("pump.csv"), "--model", "chaos", "--report", t.path("b.html") }
+  t.contains(t.read(t.path("b.html")), "<h1>Sensitivity analysis of pump.csv</h1>")
+  morris(fn.ishigami()):save(t.path("c.html"))
+  t.contains(t.read(t.path("c.html")), "ranked by mu*")
+  assert(not plot.bar(sobol(fn.ishigami())).caption) -- exact indices have no whiskers, and no n
+end)
+
+t.test("long names stay whole in bars, heat maps and along an axis", function()
+  local first, second = "inlet_temperature_of_the_first_loop", "inlet_temperature_of_the_other_loop"
+  local found = sobol(fn.formula(("%s * %s + k"):format(first, second)))
+  for _, drawn in ipairs {
+    plot.bar(found),
+    plot.heatmap(found),
+    plot.heatmap({ { 1, 2, 3 } }, { x = { first, second, "k" }, y = { "a" } }),
+    plot.line({ first, second, "k" }, { 1, 2, 3 }),
+  } do
+    drawn:save(t.path("long.svg"))
+    local image = t.read(t.path("long.svg"))
+    t.contains(image, second .. "</text>")
+    assert(not image:find("…"), image:match(">[^>]*…"))
+  end
+end)
+
+t.test("a series is reported along its steps, with its summary and what was left out", function()
+  local x = fn.formula("x1 + x2"):sample(30, { seed = 1 })
+  local columns = { { "run", range(1, 30) }, { "a", x.x1 }, { "b", x.x2 } }
+  for _, step in ipairs { 1, 2, 4, 8, 16, 32, 64 } do
+    table.insert(columns, { "t" .. step, x.x1 + step / 8 * x.x2 })
+  end
+  analyze(data.new(columns), { y = "t1:t64", model = "chaos" }):save(t.path("series.html"))
+  local page = t.read(t.path("series.html"))
+  for _, part in ipairs {
+    "<h3>Over t1 to t64</h3>",
+    ">step</text>",
+    "Bands are 95% intervals. n = 30 runs.",
+    "Left out: run (",
+    "<summary>What drives t64</summary>",
+  } do
+    t.contains(page, part)
+  end
 end)

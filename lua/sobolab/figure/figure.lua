@@ -17,6 +17,8 @@ local figure = {}
 ---@field panels? Figure[]
 ---@field title? string
 ---@field caption? string
+---@field xlabel? string
+---@field ylabel? string
 local Figure = { __name = "figure" }
 Figure.__index = Figure
 
@@ -199,19 +201,25 @@ local function natural_height(self, usual, extra, each, most_columns)
   return rows * (tallest + each) + (self.title and each or 0) + caption
 end
 
--- The width in cells of the longest category on a vertical axis.
-local function longest_category(self)
-  local longest = 0
+-- The points that long names of categories add to an image's width, and to its height.
+local function room_for_names(self)
+  local wider, taller = 0, 0
   for _, panel in ipairs(self.panels or {}) do
-    longest = math.max(longest, longest_category(panel))
+    local across, up = room_for_names(panel)
+    wider, taller = math.max(wider, across), math.max(taller, up)
   end
   for _, series in ipairs(self.series or {}) do
-    local column = series[self.horizontal and "x" or "y"]
-    for _, level in ipairs(column and column:levels() or {}) do
-      longest = math.max(longest, text.width(text.safe(level)))
+    local rows, columns = series[self.horizontal and "x" or "y"], not self.horizontal and series.x
+    for _, level in ipairs(rows and rows:levels() or {}) do
+      wider = math.max(wider, 6 * math.min(text.width(text.safe(level)) - 12, 70))
+    end
+    local names = columns and not series.sparse and columns:levels() or {}
+    for _, level in ipairs(names) do
+      local width = text.width(text.safe(level))
+      taller = math.max(taller, width > math.max(40 / #names, 5) and 5.5 * math.min(width, 70) or 0)
     end
   end
-  return longest
+  return wider, taller
 end
 
 local RENDER = {
@@ -260,11 +268,11 @@ end
 ---@return string
 function figure.image(self, format, size)
   local MARGIN, columns = 8, self.panels and layout.shape(self) or 1
-  local for_names = 6 * clamp(longest_category(self) - 12, 0, 70)
+  local wider, taller = room_for_names(self)
   local width = size.width and 72 * size.width
-    or math.min(math.max(432, 290 * columns) + for_names * columns, 3000)
+    or math.min(math.max(432, 290 * columns) + wider * columns, 3000)
   local height = size.height and 72 * size.height
-    or clamp(natural_height(self, 280, 80, 11), 150, 3000)
+    or clamp(natural_height(self, 280, 80, 11) + taller, 150, 3000)
   local dpi = size.dpi or math.min(300, 72 * math.sqrt(2e7 / (width * height)))
   if width * height * (dpi / 72) ^ 2 > 1e8 then
     failure.raise("save: the image would have over 100 million pixels")

@@ -204,7 +204,8 @@ local function make_room_for_names(surface, box, across, up)
     end)
     return 0
   end
-  across.upright = surface.fine and math.min(longest, box.height / 2) or nil
+  local most = math.max(box.height - 6 * surface.line, box.height / 3)
+  across.upright = surface.fine and math.min(longest, most) or nil
   return across.upright and across.upright - surface.line / 2 or 0
 end
 

@@ -61,6 +61,14 @@ function marks.points.draw(series, frame, look)
   if series.low and not frame.flipped then
     surface.canvas:spans(x, series.low, series.high, surface:pen(look, "whisker"))
   end
+  for row = 1, series.low and frame.flipped and #series.x or 0 do -- as many as the categories
+    local at = canvas.place(frame.x, canvas.code(series.x, row))
+    local low = canvas.place(frame.y, series.low[row])
+    local high = canvas.place(frame.y, series.high[row])
+    if at and low and high then
+      surface.canvas:shape("stroke", { low, at, high, at }, surface:pen(look, "line"))
+    end
+  end
   surface.canvas:points(x, y, surface:pen(look, "points", series.faint and math.huge or #x))
 end
 

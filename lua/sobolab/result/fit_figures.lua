@@ -122,7 +122,7 @@ end
 ---@param input string
 ---@param options {truth?: Series, color?: string, most?: integer}
 ---@return Figure
----@return string? thinned how many runs are drawn, if not all; with `most`, for the caller to show
+---@return string? thinned how many runs are drawn, if not all; without `most`, the legend says too
 function of_fit.effect(fit, input, options)
   local position = lists.find(fit.data.inputs.names, input)
   local runs = position and cloud(fit.data.x[position], fit.data.y, "grey", options.most)

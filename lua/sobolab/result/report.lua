@@ -2,15 +2,13 @@
 local answers = require "sobolab.result.answers"
 local cells = require "sobolab.result.cells"
 local compare = require "sobolab.result.compare"
-local distribution_figure = require "sobolab.result.answer_figures"
 local figure = require "sobolab.figure.figure"
 local files = require "sobolab.base.files"
-local line = require "sobolab.figure.plots.line"
+local illustrations = require "sobolab.result.illustrations"
 local lists = require "sobolab.base.lists"
 local markup = require "sobolab.base.markup"
-local of_fit = require "sobolab.result.fit_figures"
 local of_indices = require "sobolab.result.figure"
-local scatter = require "sobolab.figure.plots.scatter"
+local spaced = require "sobolab.models.spaced"
 local system = require "sobolab.bind.system"
 local text = require "sobolab.base.text"
 
@@ -18,7 +16,7 @@ local report = {}
 
 local escape = markup.escape
 local MOST_ILLUSTRATED = 12 -- outputs that get figures on the page
-local MOST_EFFECTS, MOST_COMPARED = 6, 8 -- inputs
+local MOST_COMPARED = 8 -- inputs
 
 local STYLE = [[
 body { font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 60rem;
@@ -30,83 +28,43 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 1
 th, td { padding: .2rem .8rem; text-align: right; border-bottom: 1px solid #eee }
 thead th { border-bottom: 1px solid #999 } th:first-child { text-align: left }
 tbody th { font-weight: normal } td { white-space: nowrap }
-.wide { overflow-x: auto } th { white-space: nowrap } .words td { text-align: left }
+.wide { overflow-x: auto } thead th { overflow-wrap: normal } tbody th { min-width: 5rem }
+.words th, .words td { text-align: left } .words td:nth-child(2) { white-space: normal }
+details { border-bottom: 1px solid #eee; padding: .3rem 0 } summary { cursor: pointer }
 pre { background: #f6f6f6; padding: .6rem 1rem; white-space: pre-wrap }
-figure { margin: 2rem 0; break-inside: avoid } svg { max-width: 100%; height: auto }
+figure { margin: 2rem 0; break-inside: avoid } svg { max-width: 100%; height: auto; vertical-align: top }
 figcaption, footer { font-size: .9rem } footer { margin-top: 3rem }
 ]]
 
 local TABLE =
   '<div class="%s"><table><thead><tr>%s</tr></thead><tbody>\n%s</tr>\n</tbody></table></div>\n'
-
-local function effects_figure(result, fit)
-  local panels = {}
-  for _, position in ipairs(result:ranking()) do
-    local name = result.names[position]
-    if #panels < MOST_EFFECTS and of_fit.has_input(fit.surrogate, name) then
-      panels[#panels + 1] = of_fit.effect(fit, name, {})
-    end
-  end
-  return panels[1] and figure.of_panels(panels, { columns = 3 })
-end
-
-local function fit_figure(fit)
-  local ends = { fit.data.y:min(), fit.data.y:max() }
-  local labels = { xlabel = "held-out prediction", ylabel = fit.data.name }
-  local agreement = scatter(fit.predicted, fit.data.y, labels)
-    + line(ends, ends, { color = "red", dashed = true })
-  return figure.of_panels({ agreement, of_fit.residuals(fit, "histogram") }, {})
-end
-
--- Each is a figure and its caption.
-local function illustrations(result)
-  local fit, pairs_found = of_fit.of_analysis(result), result.pairs and result.pairs[1]
-  local list = {
-    {
-      of_indices.bars(result, {}),
-      "First: the share of the variance that an input drives alone. Total: with its interactions.",
-    },
-  }
-  if result.outcomes then
-    local caption = "The output's distribution, as the inputs follow theirs."
-    table.insert(list, {
-      distribution_figure(result),
-      caption .. (result.event and " The threshold is dashed." or ""),
-    })
-  end
-  local effects = fit and effects_figure(result, fit)
-  if effects then
-    list[#list + 1] = {
-      effects,
-      ("The runs, and the mean output at each value of an input, with its %g%% interval.%s"):format(
-        100 * result.level,
-        result.dependent and " Inputs that depend on it move with it." or ""
-      ),
-    }
-  end
-  if pairs_found and pairs_found.second >= 0.005 then
-    list[#list + 1] = {
-      of_indices.pairs(result, { most = 12 }),
-      "The share of the variance that each pair drives only together.",
-    }
-  end
-  if fit then
-    list[#list + 1] = {
-      fit_figure(fit),
-      "Each run beside its prediction by a fit that did not see it, and the differences.",
-    }
-  end
-  return list
-end
+local FIGURE = "<figure>%s<figcaption>%s</figcaption></figure>\n"
+local SECTION = "<h2>What drives %s</h2>\n%s"
+local FOLDED = "<details><summary>What drives %s</summary>\n%s</details>\n"
+local UNILLUSTRATED = ("Only %d outputs have figures here. For those of this one, analyse it \z
+  alone."):format(MOST_ILLUSTRATED)
 
 -- Cairo numbers the parts of each image from 1, and a page's ids must differ.
-local function inline(drawn, caption, number)
-  local image = figure.image(drawn, "svg", { dpi = 150 }):gsub("^<%?xml.-%?>%s*", "")
-  local shapes, words = image:match("^(.-)(<g font%-family.*)$")
+local function inline(image, number)
+  local size = { dpi = 150, width = image.width, height = image.height }
+  local svg = figure.image(image.figure, "svg", size):gsub("^<%?xml.-%?>%s*", "")
+  local shapes, words = svg:match("^(.-)(<g font%-family.*)$")
   for _, lead in ipairs { ' id="', "url%(#", 'href="#' } do
     shapes = shapes:gsub(lead, "%0f" .. number .. "-")
   end
-  return ("<figure>%s%s<figcaption>%s</figcaption></figure>\n"):format(shapes, words, caption)
+  return shapes .. words
+end
+
+---@return fun(illustration: Illustration): string markup for one page
+local function illustrator()
+  local count = 0
+  return function(illustration)
+    local images = lists.map(illustration.images, function(image)
+      count = count + 1
+      return inline(image, count)
+    end)
+    return FIGURE:format(table.concat(images), escape(illustration.caption))
+  end
 end
 
 local function measures_table(result, measures)
@@ -178,15 +136,16 @@ local function overview(results)
   local rows = { lists.concat({ "Output", "Mean", "Sd", "Q²" }, ranked) }
   for _, result in ipairs(results) do
     local row = { result.title }
-    for position, key in ipairs { "mean", "sd", "q2" } do
+    for position, key in ipairs { "mean", "sd" } do
       row[position + 1] = result[key] and text.number(result[key]) or "-"
     end
+    table.insert(row, result.q2 and ("%.3f"):format(result.q2) or "-")
     for _, name in ipairs(ranked) do
       table.insert(row, cells.number(kind, compare.value(result, kind.key, name, "value")))
     end
     table.insert(rows, row)
   end
-  local lead = "<h2>Overview</h2>\n<p>Under each leading input is its %s.</p>\n"
+  local lead = "<p>Under each leading input is its %s.</p>\n"
   return lead:format(escape(kind.title)) .. plain_table("wide", rows)
 end
 
@@ -238,44 +197,75 @@ local function distributions(result)
   return "<h2>The inputs</h2>\n" .. plain_table("words", rows) .. bullets("notes", notes)
 end
 
+---@param all Results|Indices[]
+---@return string[] notes on the table, and on what could not be analysed
+local function table_notes(all)
+  local notes = lists.concat(all.table_notes)
+  if (all.dropped or 0) > 0 then
+    table.insert(notes, ("Rows not used: %s."):format(text.count(all.dropped)))
+  end
+  for _, entry in ipairs(all.entries or {}) do
+    if entry.failure then
+      table.insert(notes, ("%s was not analysed: %s."):format(entry.title, entry.failure))
+    end
+  end
+  return notes
+end
+
+---@param all Results|Indices[] several
+---@param illustrate fun(illustration: Illustration): string
+---@return string sections on them together
+local function together(all, illustrate)
+  local parts = { "<h2>Overview</h2>\n" }
+  if all.steps or of_indices.is_crowded(all) then
+    local caption = all.steps and "The leading inputs' indices along the series."
+      or "The leading inputs' indices for each output."
+    local images = { { figure = of_indices.of_set(all) } }
+    table.insert(parts, illustrate { images = images, caption = caption })
+  end
+  for _, summary in ipairs(all.summaries or {}) do
+    local lead = { ("These are the indices of the %s."):format(summary.method) }
+    table.insert(parts, subsection("Over " .. summary.title, lead, summary))
+  end
+  return table.concat(parts) .. overview(all)
+end
+
+---@param result Indices
+---@param illustrate? fun(illustration: Illustration): string
+---@return string
+local function account(result, illustrate)
+  local verdict = lists.concat(result.verdict, answers.noise(result), answers.outline(result))
+  local figures = illustrate and table.concat(lists.map(illustrations(result), illustrate))
+  return facts(result)
+    .. bullets("verdict", verdict)
+    .. share_table(result)
+    .. bullets("notes", result.notes)
+    .. (figures or bullets("notes", { UNILLUSTRATED }))
+    .. further_answers(result)
+end
+
 ---Writes one page with each output's verdict, table and figures. It needs no other file, and holds
----no script.
----@param results Indices[]
+---no script. Of many outputs, each is folded away, and evenly spaced ones have figures.
+---@param results Results|Indices[]
 ---@param path string
 ---@param title? string the table's path, of which the page shows only the last part
 ---@param command? string that repeats the analysis
 function report.html(results, path, title, command)
-  local parts, count = {}, 0
-  local function illustrate(drawn, caption)
-    count = count + 1
-    parts[#parts + 1] = inline(drawn, caption, count)
-  end
-  if #results > 1 then
-    table.insert(parts, overview(results))
-  end
-  if of_indices.is_crowded(results) then
-    local caption = "The leading inputs' indices for each output, with intervals."
-    illustrate(of_indices.overview(results), caption)
-  end
+  local illustrate, is_folded = illustrator(), of_indices.is_crowded(results)
+  local parts = { bullets("notes", table_notes(results)) }
+  table.insert(parts, #results > 1 and together(results, illustrate) or "")
+  table.insert(parts, is_folded and "<h2>Each output</h2>\n" or "")
+  local is_illustrated = lists.set(spaced(#results, MOST_ILLUSTRATED):list())
   for position, result in ipairs(results) do
-    parts[#parts + 1] = ("<h2>What drives %s</h2>\n"):format(escape(result.title))
-      .. facts(result)
-      .. bullets(
-        "verdict",
-        lists.concat(result.verdict, answers.noise(result), answers.outline(result))
-      )
-      .. share_table(result)
-      .. bullets("notes", result.notes)
-    for _, entry in ipairs(position <= MOST_ILLUSTRATED and illustrations(result) or {}) do
-      illustrate(entry[1], entry[2])
-    end
-    table.insert(parts, further_answers(result))
+    local body = account(result, is_illustrated[position] and illustrate or nil)
+    table.insert(parts, (is_folded and FOLDED or SECTION):format(escape(result.title), body))
   end
   table.insert(parts, distributions(results[1]))
   if command then
     table.insert(parts, ("<h2>To repeat this</h2>\n<pre>%s</pre>\n"):format(escape(command)))
   end
-  local heading = escape("Sensitivity analysis" .. (title and " of " .. title:match("[^/]*$") or ""))
+  local name = title and title:match("[^/]*$")
+  local heading = escape("Sensitivity analysis" .. (name and " of " .. name or ""))
   files.write(
     path,
     table.concat {
