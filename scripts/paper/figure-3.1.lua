@@ -42,7 +42,7 @@ for _, pair in ipairs { { "sobol2002", "sobol2007" }, { "martinez", "eff" } } do
 end
 local rate = means:where({ method = "owen" }):line("n", "error", { log = "xy" })
 e:claim(
-  "Monte Carlo error falls as 1/sqrt(N).",
+  "Monte Carlo error falls as 1/sqrt(N) (section 1).",
   math.abs(rate + 0.5) < 0.1,
   "Owen's error goes as N^%.2f (test: within 0.1 of -0.5).",
   rate

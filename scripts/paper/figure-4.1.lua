@@ -28,7 +28,9 @@ local capped = means:filter(means.terms:ge(0.95 * last.terms))[1]
 e:claim(
   "The number of terms is capped at about 20, from about n = 1000.",
   math.abs(last.terms - 20) <= 2 and capped.n >= 500 and capped.n <= 2000,
-  "It ends at %.1f, and is within 5%% of that from n = %d (test: 18 to 22; 500 to 2000).",
+  "With at most %d allowed, it ends at %.1f, and is within 5%% of that from n = %d (test: 18 to "
+    .. "22; 500 to 2000).",
+  set.max_terms,
   last.terms,
   capped.n
 )
@@ -39,6 +41,15 @@ e:claim(
   last.to_function,
   last.n,
   l2(anova, f)
+)
+local by_2000 = means:filter(means.n:le(2000)).to_function:min()
+local done = (means[1].to_function - by_2000) / (means[1].to_function - last.to_function)
+e:claim(
+  "It has converged by about n = 2000 (section 4.4).",
+  done > 0.9 and by_2000 < 1.05 * l2(anova, f),
+  "It is %.3f by then, after %.0f%% of its fall (test: 90%%, and within 5%% of the least).",
+  by_2000,
+  100 * done
 )
 e:claim(
   "The error against the ANOVA levels off at about zero.",

@@ -7,13 +7,15 @@ local e, set = experiment({
   full = { n = range(50, 5000, 50), replicates = 200 },
 }, ...)
 
-local functions = { g = fn.g(), oscillatory = fn.oscillatory() }
+local functions = { g = fn.g(), gaussian = fn.gaussian(), oscillatory = fn.oscillatory() }
 local runs = e:study {
   over = { f = functions, n = set.n },
   replicates = set.replicates,
   run = function(case)
-    local s = sobol(fit.mars(case.f:sample(case.n), { degree = 1, max_terms = set.max_terms }))
+    local m = fit.mars(case.f:sample(case.n), { degree = 1, max_terms = set.max_terms })
+    local s = sobol(m)
     return {
+      l2 = l2(m, case.f),
       most = s.first[1],
       least = s.first[#s.first],
       error = index_error(s, case.f, { scaled = true }),
@@ -38,20 +40,43 @@ e:claim(
   on_g.error:median()
 )
 e:claim(
-  "Those of the oscillatory function are not.",
+  "That is so although the model's own error is large (the abstract).",
+  on_g.error:median() < 0.2 and on_g.l2:median() > 0.5,
+  "Its relative L2 error is %.2f (test: over 0.5).",
+  on_g.l2:median()
+)
+local early = runs:filter(runs.f:eq("g") & runs.n:le(1000))
+early = early:where { n = early.n:max() }
+e:claim(
+  "For g, the order of importance is kept, and converges quickly.",
+  on_g.order:median() > 0.9 and early.order:median() > 0.8,
+  "The rank correlation with the true S is %.2f (test: over 0.9), and %.2f by n = %g (test: 0.8).",
+  on_g.order:median(),
+  early.order:median(),
+  early.n:max()
+)
+local on_gaussian = runs:where { f = "gaussian", n = runs.n:max() }
+e:claim(
+  "For a second function, the Gaussian, the indices and their order are found too (section 1).",
+  on_gaussian.error:median() < 0.2 and on_gaussian.order:median() > 0.9,
+  "The errors sum to %.2f (test: under 0.2), and the rank correlation is %.2f (test: over 0.9).",
+  on_gaussian.error:median(),
+  on_gaussian.order:median()
+)
+e:claim(
+  "Those of the oscillatory function are not well approximated.",
   on_oscillatory.error:median() >= 0.2,
   "The errors of all 10 sum to %.2f (test: 0.2 or more).",
   on_oscillatory.error:median()
 )
 e:claim(
-  "The order of importance is kept better for g than for the oscillatory function.",
-  on_g.order:median() > on_oscillatory.order:median(),
-  "The rank correlations with the true S are %.2f and %.2f.",
-  on_g.order:median(),
+  "Nor is their order kept.",
+  on_oscillatory.order:median() <= 0.9,
+  "The rank correlation is %.2f (test: 0.9 or less).",
   on_oscillatory.order:median()
 )
 e:claim(
-  "In the latter, the important input gets about the same index as the unimportant one.",
+  "Its important input gets about the same index as the unimportant one.",
   on_oscillatory.most:median() < 2 * on_oscillatory.least:median(),
   "The median S1 is %.3f for a true %.3f, and S10 is %.3f for %.3f (test: within a factor of 2).",
   on_oscillatory.most:median(),

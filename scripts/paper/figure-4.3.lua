@@ -1,5 +1,6 @@
 -- Figure 4.2 as the number of inputs p grows, with a_i = i p / 30 - 1. The paper gives no n: here
 -- it is the 2,000 by which MARS has converged on 15 inputs. The penalty is earth's at every p.
+-- The paper calls the first 10 inputs important, and the rest unimportant.
 local e, set = experiment({
   name = "figure-4.3",
   title = "Figure 4.3: the indices of MARS as the inputs grow",
@@ -19,7 +20,12 @@ local runs = e:study {
   run = function(case)
     local options = { degree = 1, max_terms = set.max_terms, penalty = 2 }
     local s, truth = sobol(fit.mars(functions[case.p]:sample(set.n), options)), truths[case.p]
+    local has_rest = case.p > 10
     return {
+      s11 = has_rest and s.first[11] or 0 / 0,
+      true11 = has_rest and truth.scaled[11] or 0 / 0,
+      s_rest = has_rest and array(s.first):slice(11):sum() or 0 / 0,
+      true_rest = has_rest and array(truth.scaled):slice(11):sum() or 0 / 0,
       s1 = s.first[1],
       s5 = s.first[5],
       true1 = truth.scaled[1],
@@ -51,10 +57,29 @@ e:claim(
   least_kept.p
 )
 
-local function boxes(input)
-  return plot.box(
-    runs,
-    { x = "p", y = "s" .. input, ylabel = "S", name = "MARS", title = "x" .. input }
-  ) + plot.line(means, { x = "p", y = "true" .. input, name = "true, scaled", color = "red" })
+e:claim(
+  "The unimportant inputs, from x11 on, are found to be so.",
+  means.s_rest:max() < 0.1,
+  "At p = %d they get %.3f together, for a true %.3f, and at most %.3f at any p (test: under 0.1).",
+  widest.p,
+  widest.s_rest,
+  widest.true_rest,
+  means.s_rest:max()
+)
+
+local panels = {}
+for _, drawn in ipairs {
+  { "1", "x1, important" },
+  { "5", "x5, important" },
+  { "11", "x11, unimportant" },
+  { "_rest", "all from x11 on, together" },
+} do
+  local found, truth = "s" .. drawn[1], "true" .. drawn[1]
+  local own = runs:filter(~runs[found]:missing())
+  if #own > 0 then
+    local axes = { x = "p", y = found, ylabel = "S", name = "MARS", title = drawn[2] }
+    local line = { x = "p", y = truth, name = "true, scaled", color = "red" }
+    table.insert(panels, plot.box(own, axes) + plot.line(means, line))
+  end
 end
-return e:report(plot.panels { boxes(1), boxes(5) })
+return e:report(plot.panels(panels))

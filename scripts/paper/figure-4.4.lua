@@ -18,15 +18,22 @@ local runs = e:study {
   run = function(case)
     local m = fit.mars(case.f:sample(set.n), { degree = case.degree })
     local s = sobol(m)
-    return { t1 = s.total[1], error = index_error(s, case.f, { of = "total" }), l2 = l2(m, case.f) }
+    return {
+      t1 = s.total[1],
+      error = index_error(s, case.f, { of = "total" }),
+      first_error = index_error(s, case.f, { of = "first" }),
+      l2 = l2(m, case.f),
+    }
   end,
 }
 
-local means, panels = runs:group_by("f,degree"):summarise():select("f,degree,t1,error,l2"), {}
+local means = runs:group_by("f,degree"):summarise():select("f,degree,t1,error,first_error,l2")
+local panels = {}
 for _, name in ipairs(set.f) do
   local f, own = functions[name], means:where { f = name }
-  local one, two = own:where({ degree = 1 }).error:mean(), own:where({ degree = 2 }).error:mean()
-  local higher = own:filter(own.degree:gt(2)).error:min()
+  local additive, paired = own:where { degree = 1 }, own:where { degree = 2 }
+  local deeper = own:filter(own.degree:gt(2))
+  local one, two, higher = additive.error:mean(), paired.error:mean(), deeper.error:min()
   e:claim(
     ("On the %s, degree 2 markedly improves the total indices."):format(f.title),
     two < 0.75 * one,
@@ -35,11 +42,30 @@ for _, name in ipairs(set.f) do
     two
   )
   e:claim(
-    ("On the %s, higher degrees improve them negligibly."):format(f.title),
-    higher >= 0.75 * two,
-    "It goes from %.2f to %.2f at best (test: not down by a further quarter).",
-    two,
-    higher
+    ("On the %s, it also lowers the model's error, and that of S."):format(f.title),
+    paired.l2:mean() < additive.l2:mean()
+      and paired.first_error:mean() < additive.first_error:mean(),
+    "They go from %.2f to %.2f, and from %.2f to %.2f (test: both down).",
+    additive.l2:mean(),
+    paired.l2:mean(),
+    additive.first_error:mean(),
+    paired.first_error:mean()
+  )
+  e:claim(
+    ("On the %s, higher degrees improve T and the model negligibly."):format(f.title),
+    higher >= 0.75 * two and deeper.l2:min() >= 0.75 * paired.l2:mean(),
+    "Their errors are %.2f and %.2f at best (test: neither down by a further quarter).",
+    higher,
+    deeper.l2:min()
+  )
+  local sum = array(f:truth().total):sum()
+  e:claim(
+    ("On the %s, degree 2 approximates T well (section 6)."):format(f.title),
+    two < 0.2 * sum,
+    "The errors sum to %.1f%% of the true T (test: under 20%%). T1 is %.3f for a true %.3f.",
+    100 * two / sum,
+    paired.t1:mean(),
+    f:truth().total[1]
   )
   local axes = { x = "degree", y = "t1", ylabel = "T1", name = "MARS", title = f.title }
   panels[#panels + 1] = plot

@@ -13,6 +13,7 @@ local function judge(model, s)
     model = model,
     s1 = s.first.x1,
     s15 = s.first.x15,
+    order = array(s.first):ranks():correlation(array(f:truth().first):ranks()),
     error = index_error(s, f, { of = "first" }),
     scaled_error = (array(s.scaled) - array(f:truth().scaled)):abs():sum(),
   }
@@ -54,6 +55,12 @@ e:claim(
   mars.scaled_error,
   forest.error,
   mars.error
+)
+e:claim(
+  "It still finds the order of importance (section 1).",
+  forest.order > 0.9,
+  "The rank correlation with the true S is %.2f (test: over 0.9).",
+  forest.order
 )
 
 local function boxes(y, title, true_index)

@@ -13,7 +13,8 @@ local runs = e:study {
     local found = dgsm(fn.sine_squared { beta = case.beta })
     local total = array(found.total)
     local of_bound = (total / array(found.bound)):max()
-    return { T1 = total[1], D1 = found.index[1], sum = total:sum(), of_bound = of_bound }
+    local D1 = found.index[1]
+    return { T1 = total[1], T2 = total[2], D1 = D1, sum = total:sum(), of_bound = of_bound }
   end,
 }
 
@@ -22,12 +23,17 @@ local fastest = runs[runs.beta:abs():order()[#runs]]
 e:claim(
   "T1 stays close to 0.34, particularly for large beta.",
   (fast.T1 - 0.34):abs():max() < 0.05,
-  "From |beta| = 1 on it lies between %.3f and %.3f (test: within 0.05), and over all beta "
-    .. "between %.3f and %.3f.",
+  "From |beta| = 1 on it lies between %.3f and %.3f (test: within 0.05).",
   fast.T1:min(),
-  fast.T1:max(),
-  runs.T1:min(),
-  runs.T1:max()
+  fast.T1:max()
+)
+local all = runs.T1:concat(runs.T2) -- x2 to x15 are alike
+e:claim(
+  "Every total index is about 0.34, for all values of beta.",
+  (all - 0.34):abs():max() < 0.05,
+  "They lie between %.3f and %.3f (test: within 0.05).",
+  all:min(),
+  all:max()
 )
 e:claim(
   "D1 approaches the sum of all total indices: by derivatives, only x1 matters.",

@@ -34,19 +34,23 @@ local runs = e:study {
   end,
 }
 
-local truth, panels = runs:where { from = "truth" }, {}
+local truth, screened = runs:where { from = "truth" }, runs:where { from = "Morris on MARS" }
+local panels, is_zero = {}, screened.absolute:lt(1e-12)
 for _, measure in ipairs { "absolute", "squared" } do
-  local ratio = runs:where({ from = "Morris on MARS" })[measure] / truth[measure]
+  local ratio = screened[measure] / truth[measure]
   local own_ratio = runs:where({ from = "MARS, exact" })[measure] / truth[measure]
   local misses = (ratio - 1):abs()
   e:claim(
     ("Morris estimates the share poorly, with erratic overestimates (%s slopes)."):format(measure),
     misses:median() > 0.25 and ratio:max() > 2,
     "Its median relative error is %.2f (test: over 0.25), and it is up to %.1f times too high "
-      .. "(test: over 2). With the fit's exact derivatives the error is %.2f.",
+      .. "(test: over 2). With the fit's exact derivatives the error is %.2f. %d of the %d "
+      .. "estimates are zero.",
     misses:median(),
     ratio:max(),
-    (own_ratio - 1):abs():median()
+    (own_ratio - 1):abs():median(),
+    is_zero:sum(),
+    #screened
   )
   e:claim(
     ("It is especially poor when a_1 > 0 (%s slopes)."):format(measure),
@@ -55,8 +59,16 @@ for _, measure in ipairs { "absolute", "squared" } do
     misses:filter(truth.beta:gt(0)):median(),
     misses:filter(truth.beta:le(0)):median()
   )
-  local axes = { x = "beta", y = measure, by = "from", ylabel = "x1's share" }
-  panels[#panels + 1] = plot.line(runs, axes):with { title = "I from " .. measure .. " slopes" }
+  local axes = { x = "beta", y = measure, name = "each estimate", ylabel = "x1's share" }
+  axes.title = ("I from %s slopes"):format(measure)
+  panels[#panels + 1] = plot.scatter(screened, axes)
+    + plot.line(truth, { x = "beta", y = measure, name = "true", color = "red" })
 end
+
+-- Points at zero hide each other, so they are counted.
+local zeros = screened:with({ zero = is_zero }):group_by("beta"):summarise()
+local title = ("%d of %d estimates are zero"):format(is_zero:sum(), #screened)
+local axes = { x = "beta", y = "zero", ylabel = "share of estimates", ylim = { 0, 1 } }
+table.insert(panels, plot.bar(zeros, axes):with { title = title })
 
 return e:report(plot.panels(panels))

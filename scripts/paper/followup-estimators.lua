@@ -36,7 +36,9 @@ for position, measure in ipairs { "relative", "S", "T" } do
   local rival, ranked =
     others:sort(measure)[1], means:filter(~means[measure]:missing()):sort(measure)
   e:claim(
-    titles[measure] .. ": at equal cost, Owen's is still the best of the eight.",
+    ("Beyond the paper: at equal cost, Owen's is the best of the eight. %s."):format(
+      titles[measure]
+    ),
     owen[measure] < rival[measure],
     "It has %.3f, and %s has %.3f. The best of all ten is %s, with %.3f.",
     owen[measure],

@@ -45,9 +45,19 @@ local means =
 local winners, panels = means:head(0), {}
 for _, name in ipairs(set.f) do
   local own = means:where({ f = name }):sort("error")
-  local modest = own:filter(own.degree:le(2) & own.max_terms:le(51)).error:min()
+  local paired = own:filter(own.degree:le(2))
+  local modest = paired:filter(paired.max_terms:le(51)).error:min()
+  if name == "g" or name == "gaussian" then -- the paper speaks of these two alone
+    e:claim(
+      ("On %s, degrees above 2 add little (section 4.3), also with other options."):format(name),
+      own.error[1] >= 0.75 * paired.error:min(),
+      "The least error is %.3f up to degree 2, and %.3f of all (test: not down by a quarter).",
+      paired.error:min(),
+      own.error[1]
+    )
+  end
   e:claim(
-    ("On %s, degree 2 and a few dozen terms are enough (section 4.3)."):format(name),
+    ("Beyond the paper: on %s, degree 2 and a few dozen terms are enough."):format(name),
     own.error[1] >= 0.75 * modest,
     "They give an error of %.3f at best, and the best options %.3f (test: not down by a quarter).",
     modest,

@@ -1,4 +1,4 @@
--- Neither of the paper's surrogates finds the oscillatory function's indices. `analyze` races
+-- Neither of the paper's surrogates finds the oscillatory function's indices. `analyze` tries
 -- others too, on the log scale as well. All get the same rows, and the error is summed over S and
 -- T.
 local e, set = experiment({
@@ -29,7 +29,7 @@ local runs = e:study {
 local means = runs:group_by("n"):summarise():select("n,analyze,mars,forest,q2,covered")
 local last = means[#means]
 e:claim(
-  "The paper's two surrogates fail on this function (sections 4.2 and 4.5).",
+  "The paper's two surrogates fail on this function (sections 4.2 and 4.5), in T too.",
   math.min(last.mars, last.forest) >= 0.2,
   "At n = %d, MARS of degree 3 has an error of %.2f, and the forest %.2f (test: 0.2 or more).",
   last.n,
@@ -37,7 +37,7 @@ e:claim(
   last.forest
 )
 e:claim(
-  "Its indices can be found from the same rows.",
+  "Beyond the paper: its indices can be found from the same rows.",
   last.analyze < 0.2,
   "analyze has an error of %.3f (test: under 0.2). Over all sizes, its 95%% intervals hold %.0f%% "
     .. "of the true T.",

@@ -36,7 +36,7 @@ e:claim(
   rate
 )
 e:claim(
-  "Without the cap, the indices are closer too.",
+  "Beyond the paper: without the cap, the indices are closer too.",
   without.index_error < with.index_error,
   "The scaled S have a summed error of %.3f, against %.3f with the cap.",
   without.index_error,

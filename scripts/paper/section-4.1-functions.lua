@@ -32,21 +32,35 @@ local medians = runs:group_by("f,n"):summarise {
   to_anova = { "median", "to_anova" },
 }
 for _, name in ipairs(set.f) do
-  local own, floor = medians:where { f = name }, l2(anovas[name], functions[name])
+  local f, own = functions[name], medians:where { f = name }
+  local mean, variance = f:truth().mean, f:truth().variance
+  local of_constant, least = math.sqrt(variance / (variance + mean ^ 2)), l2(anovas[name], f)
   local first, last = own[1], own[#own]
+  local halfway = own:filter(own.n:le(math.max(last.n / 2, first.n))):tail(1)[1]
+  local gain = (of_constant - last.to_function) / (of_constant - least)
   e:claim(
-    ("The %s shows the trends of g: the error falls, then levels off."):format(
-      functions[name].title
-    ),
-    last.to_anova < first.to_anova and last.to_function < 1.1 * floor,
-    "From n = %d to %d, the median error against the ANOVA goes from %.2f to %.2f. Against the "
-      .. "function it ends at %.3f, and the least possible is %.3f (test: within 10%%).",
-    first.n,
+    ("On the %s, as on g, the error falls to near the least possible."):format(f.title),
+    gain > 0.75,
+    "At n = %d its median is %.3f. A constant has %.3f, and no additive model can go below %.3f: "
+      .. "so it has come %.0f%% of the way (test: over 75%%).",
     last.n,
-    first.to_anova,
-    last.to_anova,
     last.to_function,
-    floor
+    of_constant,
+    least,
+    100 * gain
+  )
+  local fall, late_fall = first.to_anova - last.to_anova, halfway.to_anova - last.to_anova
+  e:claim(
+    ("On the %s, the error against the ANOVA falls, then levels off."):format(f.title),
+    fall > first.to_anova / 3 and gain > 0.1 and late_fall < fall / 4,
+    "It is %.2f at n = %d, %.2f at %d and %.2f at %d (test: down by a third, to better than a "
+      .. "constant, with under a quarter of that fall in the last stretch).",
+    first.to_anova,
+    first.n,
+    halfway.to_anova,
+    halfway.n,
+    last.to_anova,
+    last.n
   )
 end
 

@@ -33,12 +33,17 @@ e:claim(
   gaussian.x20
 )
 e:claim(
+  "It finds the order of the Gaussian function's inputs (section 1).",
+  on_gaussian.order:mean() > 0.9,
+  "The rank correlation of its S with the truth is %.2f (test: over 0.9).",
+  on_gaussian.order:mean()
+)
+e:claim(
   "The forest does not capture the importance of the oscillatory function's inputs.",
   on_oscillatory.order:mean() < 0.9,
-  "The rank correlation of its S with the truth is %.2f (test: under 0.9), against %.2f on the "
-    .. "Gaussian function. S1 is %.3f for a true %.3f.",
+  "The rank correlation of its S with the truth is %.2f (test: under 0.9). S1 is %.3f for a "
+    .. "true %.3f.",
   on_oscillatory.order:mean(),
-  on_gaussian.order:mean(),
   on_oscillatory.most:mean(),
   oscillatory.x1
 )

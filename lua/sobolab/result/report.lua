@@ -32,7 +32,8 @@ tbody th { font-weight: normal } td { white-space: nowrap }
 .words th, .words td { text-align: left } .words td:nth-child(2) { white-space: normal }
 details { border-bottom: 1px solid #eee; padding: .3rem 0 } summary { cursor: pointer }
 pre { background: #f6f6f6; padding: .6rem 1rem; white-space: pre-wrap }
-figure { margin: 2rem 0; break-inside: avoid } svg { max-width: 100%; height: auto; vertical-align: top }
+figure { margin: 2rem 0; break-inside: avoid }
+svg { max-width: 100%; height: auto; vertical-align: top }
 figcaption, footer { font-size: .9rem } footer { margin-top: 3rem }
 ]]
 
