@@ -21,7 +21,8 @@ local function claims_on(name, set, runs)
   return assert(loadfile(folder .. name .. ".lua", "t", environment))().claims
 end
 
--- The same cases, with each measure scaled at random for each method, and scattered.
+-- The same cases, with each measure scaled at random for each method, and scattered; or
+-- made a smooth function of n.
 local function falsified(runs)
   local changes, is_case = {}, { n = true, p = true, c = true, beta = true, replicate = true }
   for _, name in ipairs { "degree", "max_terms", "penalty", "threshold" } do
@@ -37,7 +38,7 @@ local function falsified(runs)
         scales[method] = scales[method] or 10 ^ (3 * math.random() - 1.5)
         values[row] = (column[row] + 0.01) * scales[method] * 10 ^ (scatter * (math.random() - 0.5))
       end
-      changes[name] = array(values)
+      changes[name] = runs.positions.n and math.random() < 0.2 and runs.n ^ -0.5 or array(values)
     end
   end
   return runs:with(changes)
@@ -108,7 +109,7 @@ script("figure-4.1", { n = { 100, 1500, 1000, 5000 }, replicates = 30 }, functio
   t.near(mean(runs, "terms", { n = 1000 }), 20.6, 1.2)
   t.near(mean(runs, "terms", { n = 5000 }), 20.8, 0.4)
   t.between(runs.to_function:min(), 0.589, 0.6, "no additive fit beats the ANOVA")
-  t.equal(verdicts, "++" .. verdicts:sub(3, 3) .. "-")
+  t.equal(verdicts, "+++-")
 end)
 
 script(
@@ -126,7 +127,8 @@ script(
   end
 )
 
-script("section-4.1-functions", { n = { 100, 1500, 3000 }, replicates = 9 }, function(runs, verdicts)
+local SIZES = { 100, 1500, 3000 }
+script("section-4.1-functions", { n = SIZES, replicates = 9 }, function(runs, verdicts)
   t.between(runs:where({ f = "gaussian", n = 3000 }).to_function:median(), 0.684, 0.73)
   t.between(runs:where({ f = "oscillatory", n = 3000 }).to_function:median(), 0.962, 1.02)
   t.equal(verdicts:sub(1, 3), "++-")
