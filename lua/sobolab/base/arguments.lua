@@ -1,6 +1,8 @@
 -- Command-line options, from one table that also gives the help text.
 local check = require "sobolab.base.check"
 local failure = require "sobolab.base.failure"
+local job = require "sobolab.base.job"
+local settings = require "sobolab.base.settings"
 local text = require "sobolab.base.text"
 
 local arguments = {}
@@ -39,6 +41,16 @@ arguments.common = {
   { "--help", "show this help", short = "-h" },
   { "--version", "show the version" },
 }
+
+---Puts the common options into effect.
+---@param options table
+function arguments.apply_common(options)
+  for _, key in ipairs { "seed", "format", "shard", "threads" } do
+    settings[key] = options[key] or settings[key]
+  end
+  math.randomseed(settings.seed)
+  job.threads(options.threads)
+end
 
 ---Options for when there is no command.
 arguments.script = {

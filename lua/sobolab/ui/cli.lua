@@ -10,7 +10,6 @@ local output = require "sobolab.base.output"
 local overwrite = require "sobolab.base.overwrite"
 local public = require("sobolab.base.environment").public
 local seed = require "sobolab.base.seed"
-local settings = require "sobolab.base.settings"
 local system = require "sobolab.bind.system"
 local text = require "sobolab.base.text"
 
@@ -138,11 +137,7 @@ local function dispatch(words)
     print_help(name)
     return 0
   end
-  for _, key in ipairs { "seed", "format", "shard", "threads" } do
-    settings[key] = options[key] or settings[key]
-  end
-  math.randomseed(settings.seed)
-  job.threads(options.threads)
+  arguments.apply_common(options)
   if command then
     overwrite.protect_named(command.options, options, operands)
     return command.run(options, operands)

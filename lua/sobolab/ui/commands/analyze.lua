@@ -196,7 +196,12 @@ local function print_results(all)
   end
 end
 
-function command.run(options, operands)
+---@param options table
+---@param operands string[]
+---@param ask fun(runs: Table, asked: Question): table<string, string>? the options that answer it
+---@return Results?
+---@return Question|Table the question that got no answer, or else the runs
+function command.results(options, operands, ask)
   if #operands ~= 1 then
     failure.usage(
       operands[1] and "analyze takes one table; a second one, of outputs, goes after --outputs"
@@ -207,20 +212,27 @@ function command.run(options, operands)
   elseif options.report and options.method == "morris" then
     failure.usage("--report shows shares of variance, which --method morris does not give")
   end
-  local words = command_line(options, operands[1])
   translate(options)
-  spelling.in_shell = true
   local runs = reader.read(operands[1], options)
   options.live = options.live and watch
   local all, asked = analyze.table(runs, options)
   while asked do
-    local answer = picker.ask(runs, asked, words)
-    lists.extend(words, picker.words(answer))
+    local answer = ask(runs, asked)
+    if not answer then
+      return nil, asked
+    end
     runs = declaring.apply(runs, answer)
     answer.failed = answer.failed and lists.concat(options.failed, { answer.failed })
     all, asked = analyze.table(runs, maps.update(options, answer))
   end
-  print_results(all)
+  return all, runs
+end
+
+---@param all Results
+---@param options table
+---@param title? string of the report
+---@param repeated? string the command that repeats it
+function command.write_files(all, options, title, repeated)
   if options.save then
     require("sobolab.result.saving").write_all(all, options.save)
   end
@@ -228,11 +240,23 @@ function command.run(options, operands)
     all:plot():save(options.plot)
   end
   if options.report then
-    local drawn = not options.seed and all[1].seed
-    lists.extend(words, drawn and { "--seed", tostring(drawn) } or {})
-    local repeated = shell_words.join(lists.concat({ "sobolab" }, words))
-    require("sobolab.result.report").html(all, options.report, runs.origin.name, repeated)
+    require("sobolab.result.report").html(all, options.report, title, repeated)
   end
+end
+
+function command.run(options, operands)
+  local words = command_line(options, operands[1])
+  spelling.in_shell = true
+  local all, runs = command.results(options, operands, function(runs, asked)
+    local answer = picker.ask(runs, asked, words)
+    lists.extend(words, picker.words(answer))
+    return answer
+  end)
+  print_results(all)
+  local drawn = not options.seed and all[1].seed
+  lists.extend(words, drawn and { "--seed", tostring(drawn) } or {})
+  local repeated = shell_words.join(lists.concat({ "sobolab" }, words))
+  command.write_files(all, options, runs.origin.name, repeated)
 end
 
 return command

@@ -10,6 +10,7 @@ local result = require "sobolab.measures.result"
 local saving = require "sobolab.result.saving"
 local settings = require "sobolab.base.settings"
 local spelling = require "sobolab.data.table.option"
+local tables = require "sobolab.data.table"
 local text = require "sobolab.base.text"
 
 local command = {
@@ -56,17 +57,42 @@ local function categories(entries)
   return names[1] and names
 end
 
+---A table without names, but with a column for each input, has them in order.
+---@param rows Table
+---@param given? Inputs
+---@return Table
+local function named(rows, given)
+  local is_in_order = given and rows.origin.headerless and #rows.names == #given.names
+  return given and is_in_order and tables.new(given.names, rows.columns) or rows
+end
+
 ---@param options table
 ---@param operands string[]
-function command.run(options, operands)
+---@return Table
+---@return string[] notes
+function command.rows(options, operands)
   if #operands ~= 2 then
     failure.usage("predict needs a saved analysis and a table: sobolab predict fit.json new.csv")
   end
   local loaded = saving.load(operands[1])
   local entries = (model.is(loaded) or result.is(loaded)) and { loaded } or loaded
-  spelling.in_shell, options.categories = true, categories(entries)
-  local rows = reader.read(operands[2], options)
+  options.categories = categories(entries)
+  local rows = named(reader.read(operands[2], options), models_of(entries)[1].inputs)
   local found, notes = predictions.table(entries, rows, options.level)
+  if not models_of(entries)[1].uncertainty then
+    local note =
+      "This file does not hold the fit's error, so there are no intervals and no row is \z
+      marked as outside. sobolab analyze --save writes one that does."
+    table.insert(notes, note)
+  end
+  return found, notes
+end
+
+---@param options table
+---@param operands string[]
+function command.run(options, operands)
+  spelling.in_shell = true
+  local found, notes = command.rows(options, operands)
   if settings.format == "json" then
     local by_name = {}
     for position, name in ipairs(found.names) do
@@ -76,12 +102,6 @@ function command.run(options, operands)
     print(json.encode(json.object({ "format", "columns" }, document), 2))
   else
     found:save("-")
-  end
-  if not models_of(entries)[1].uncertainty then
-    local note =
-      "This file does not hold the fit's error, so there are no intervals and no row is \z
-      marked as outside. sobolab analyze --save writes one that does."
-    table.insert(notes, note)
   end
   for _, note in ipairs(notes) do
     io.stderr:write("Note: ", text.safe(note), "\n")

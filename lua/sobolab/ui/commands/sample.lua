@@ -2,6 +2,7 @@
 local arrays = require "sobolab.bind.array"
 local check = require "sobolab.base.check"
 local csv = require "sobolab.data.csv"
+local declaring = require "sobolab.data.table.declaring"
 local designs = require "sobolab.data.designs"
 local failure = require "sobolab.base.failure"
 local files = require "sobolab.base.files"
@@ -102,7 +103,12 @@ local function design_for(given, options)
   return design, design:span(options.n, options.skip)
 end
 
-local function run(options, operands)
+---@param options table
+---@param operands string[]
+---@return Table rows
+---@return string[] notes
+---@return table design
+local function draw(options, operands)
   if operands[1] then
     failure.usage("sample takes no operand; did you mean --inputs %s?", operands[1])
   elseif not (options.inputs and options.n) then
@@ -112,29 +118,34 @@ local function run(options, operands)
   elseif options.o == options.inputs then
     failure.usage("-o would overwrite the inputs file, %s", options.inputs)
   end
-  local given = public.data.inputs(options.inputs)
+  local given = declaring.options.inputs(options.inputs, "--inputs")
   local valid, design, skip, last = failure.try(design_for, given, options)
   if not valid then
     failure.usage("%s", (design.message:gsub("^sample: ", "")))
   end
-  spelling.in_shell = true
   local how = { inputs = given, sheet = options.sheet, encoding = options.encoding }
+  how.verbatim = options.verbatim
   local old = options.extend and public.data.read(options.extend, how)
   if options.o then
     protect(options.o, options.extend, old)
   end
-  write(
-    old and joined(old, design:after(old, last)) or design:rows(skip, last),
-    design,
-    options.o or "-"
-  )
+  local notes = {}
   if last < options.n then
-    local note = "sobolab: the design has %s, in whole blocks of %d\n"
-    io.stderr:write(note:format(text.count(last, "run"), design.block_size))
+    local note = "the design has %s, in whole blocks of %d"
+    table.insert(notes, note:format(text.count(last, "run"), design.block_size))
+  end
+  return old and joined(old, design:after(old, last)) or design:rows(skip, last), notes, design
+end
+
+local function run(options, operands)
+  spelling.in_shell = true
+  local rows, notes, design = draw(options, operands)
+  write(rows, design, options.o or "-")
+  for _, note in ipairs(notes) do
+    io.stderr:write("sobolab: ", note, "\n")
   end
 end
 
----@type Command
 return {
   summary = "write a design of runs",
   operands = "--inputs FILE -n N",
@@ -160,7 +171,9 @@ return {
     { "--extend", "keep this table's rows, and add to them", value = "FILE" },
     { "--sheet", "of that table, if it is a workbook", value = "NAME" },
     { "--encoding", "of that table, if it is not UTF-8", value = "E" },
+    { "--verbatim", "that table is plain CSV: mend nothing" },
     { "--skip", "leave out the first N runs", value = "N", number = check.integer(0, 1 << 31) },
   },
+  rows = draw,
   run = run,
 }
