@@ -18,6 +18,12 @@ return {
   },
   {
     title = "Look along one input",
+    predict = {
+      [[The model is y = sin x1 + 7 sin²x2 + 0.1 x3⁴ sin x1, with each input from -3.14 to 3.14.
+        Alone, x2 moves y more than the others do. What is the correlation of y with x2?]],
+      { "near 1", "about 0.7", "near 0" },
+      answer = "near 0",
+    },
     text = [[
       Each dot is one run, placed by one of its inputs. If that input matters on its own, the cloud
       rises and falls as you move across it.
@@ -73,6 +79,12 @@ return {
   },
   {
     title = "Slices can be too thin",
+    predict = {
+      [[You have 128 runs, and cut them into 128 slices along an input that does nothing. What share
+        of the variance of y do the slice means have?]],
+      { "none of it", "about half", "all of it" },
+      answer = "all of it",
+    },
     text = [[
       A few wide slices flatten the curve, and the share comes out too small. Many thin ones hold
       few runs each, so their means differ by luck, and it comes out too large. With one run to a
@@ -100,6 +112,12 @@ return {
   },
   {
     title = "The shares, and what is left",
+    predict = {
+      [[You weaken the term in x2, and leave those in x1 as they are. What happens to the share of
+        x1?]],
+      { "it falls", "it stays the same", "it grows" },
+      answer = "it grows",
+    },
     text = [[
       Here sobol() finds the shares exactly. They need not add up to 1: the rest belongs to inputs
       acting together, which is the next lesson.

@@ -24,6 +24,12 @@ return {
   },
   {
     title = "An input that slices cannot see",
+    predict = {
+      [[The model is y = x1 + x2 + 4 x2 x3, with each input between -1 and 1. The last term is by
+        far the largest. What is the first-order index of x3?]],
+      { "exactly 0", "about 0.3", "over 0.5" },
+      answer = "exactly 0",
+    },
     text = [[
       Now look along x3. It pushes y up as often as down, so every slice has the same mean, and its
       first-order index is exactly 0.
@@ -78,6 +84,12 @@ return {
   },
   {
     title = "Which index answers which question",
+    predict = {
+      [[y is a product of equal factors, one for each input. You go from 4 inputs to 20. What
+        happens to the sum of all the first-order indices?]],
+      { "it falls towards 0", "it stays the same", "it rises towards 1" },
+      answer = "it falls towards 0",
+    },
     text = [[
       To choose an input to measure better, take the largest first index. To choose one to fix and
       forget, you need a total near 0: a small first index is not enough.

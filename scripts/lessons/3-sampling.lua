@@ -24,6 +24,12 @@ return {
   },
   {
     title = "The square-root law",
+    predict = {
+      [[An index is estimated from random runs. You pay for four times as many. What happens to its
+        error?]],
+      { "it falls to a half", "it falls to a quarter", "it falls to a sixteenth" },
+      answer = "it falls to a half",
+    },
     text = [[
       Another sample gives another answer. Here are 200 estimates of the same index, each from `n`
       random rows. Their spread is the Monte Carlo error.
@@ -43,6 +49,12 @@ return {
   },
   {
     title = "Random points leave gaps",
+    predict = {
+      [[You drop 64 points at random on the 64 squares of a chessboard. How many squares stay
+        empty?]],
+      { "hardly any", "about a tenth", "about a third", "over half" },
+      answer = "about a third",
+    },
     text = [[
       Random points clump. Put 64 of them on a chessboard, and about a third of the squares stay
       empty. A Latin hypercube (lhs) is even along each axis, but still clumps in the plane.

@@ -39,6 +39,12 @@ return {
   },
   {
     title = "Too many hinges, and pruning",
+    predict = {
+      [[You fit 100 noisy runs with more and more hinges, and each brings the fit closer to the
+        runs. What happens to its distance from the true function?]],
+      { "it keeps falling", "it levels off", "it falls, then grows" },
+      answer = "it falls, then grows",
+    },
     text = [[
       Each new term fits the runs better, but in the end it only fits their noise, and the distance
       from the true function grows again. So MARS grows too many terms and then prunes, by a score
@@ -68,6 +74,12 @@ return {
   },
   {
     title = "Products of hinges",
+    predict = {
+      [[A function is flat but for a peak in one corner of the square. You fit it with a curve in x1
+        plus a curve in x2. Where is the fit raised?]],
+      { "in that corner alone", "along two whole edges", "nowhere" },
+      answer = "along two whole edges",
+    },
     text = [[
       At `degree` 1, each hinge holds one input and the model is a sum of curves. It cannot make a
       peak in one corner without raising two whole edges.

@@ -45,6 +45,12 @@ return {
   },
   {
     title = "Right in proportion",
+    predict = {
+      [[An additive surrogate explains only half of the variance of a function of 15 inputs. It was
+        fitted to many runs. What does it get right about the first-order indices?]],
+      { "nothing", "their ratios", "their sizes" },
+      answer = "their ratios",
+    },
     text = [[
       First-order indices are the variances of those curves, so their ratios come out right. Their
       size does not: the surrogate has no interactions, so its shares add up to 1, where the true
@@ -91,6 +97,12 @@ return {
   },
   {
     title = "What it cannot tell you",
+    predict = {
+      [[In Ishigami's function, x3 acts only together with x1, and its total index is 0.24. What
+        total does an additive surrogate give it, from 2,000 runs?]],
+      { "about 0", "about 0.12", "about 0.24" },
+      answer = "about 0",
+    },
     text = [[
       The luck ends at first-order indices. In Ishigami's function, x3 acts only together with x1. A
       sum of curves gives it a total index near 0, and you might fix an input that takes part in a

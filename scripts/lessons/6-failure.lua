@@ -3,6 +3,12 @@ return {
   summary = "Fast waves, flattering fits and rare events, and how to notice them.",
   {
     title = "Waves that are too fast",
+    predict = {
+      [[A wave in x1 has 86% of the variance, and a slope in x2 the rest. The wave is too fast for
+        MARS to follow with 150 runs. What do the indices of that fit say?]],
+      { "x1 leads", "neither matters", "x2 has it all" },
+      answer = "x2 has it all",
+    },
     text = [[
       Here y is a wave in x1 plus a slope in x2. The wave has 86% of the variance, however many
       `waves` there are. MARS gets 150 runs.
@@ -62,6 +68,12 @@ return {
   },
   {
     title = "What no run has seen",
+    predict = {
+      [[A model jumps when x2 is in its top 0.5%, and none of your 100 runs lands there. You test
+        the surrogate on runs that were held back. How does it do?]],
+      { "badly", "fairly well", "perfectly" },
+      answer = "perfectly",
+    },
     text = [[
       This model jumps by 10 when x2 is in its top 0.5%, which gives x2 most of the variance. With
       100 runs, none lands there. The surrogate is perfect on every run, held out or not, and wrong.

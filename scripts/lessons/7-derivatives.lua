@@ -3,6 +3,12 @@ return {
   summary = "How steeply the output moves is not how far it moves.",
   {
     title = "Two meanings of sensitive",
+    predict = {
+      [[The output is a wave, sin²(2πβx), for x from 0 to 1. You double β from 1 to 2, so that it
+        waves twice as fast. What happens to its variance?]],
+      { "it stays the same", "it doubles", "it grows fourfold" },
+      answer = "it stays the same",
+    },
     text = [[
       Variance asks how far the output moves. A derivative asks how steeply. For the curve
       sin²(2πβx), with a whole number β, these have quite different answers.
@@ -74,6 +80,12 @@ return {
   },
   {
     title = "Slopes on a grid",
+    predict = {
+      [[Morris screening tries x at 0, 1/3, 2/3 and 1. The output is sin²(6πx), which swings from 0
+        to 1 six times. How does it rate the input?]],
+      { "as idle", "about right", "as far too strong" },
+      answer = "as idle",
+    },
     text = [[
       Morris screening estimates slopes from steps between a few levels of each input, classically
       four.

@@ -20,6 +20,12 @@ return {
   },
   {
     title = "Borrowed importance",
+    predict = {
+      [[The model is y = x1 + x3. A third input, x2, is not in it, but has a correlation of 0.7 with
+        x1. What is the first-order index of x2?]],
+      { "exactly 0", "about 0.25", "about 0.5" },
+      answer = "about 0.25",
+    },
     text = [[
       Now y = x1 + x3, and x2 is not in the model at all. But x2 is tied to x1, so learning it tells
       you something about y. Its slice means rise, and its first-order index is rho²/2.
@@ -40,6 +46,12 @@ return {
   },
   {
     title = "Total can fall below first",
+    predict = {
+      [[The model is y = x1 + x2 + x3. The correlation of x1 with x2 rises towards 1. What happens
+        to the total index of x1?]],
+      { "it falls towards 0", "it stays at a third", "it rises" },
+      answer = "it falls towards 0",
+    },
     text = [[
       In y = x1 + x2 + x3, the first two are tied. The total index is the variance that is left when
       all other inputs are known, and once you know x2, little of x1 is left to learn.

@@ -3,12 +3,14 @@ local t = require "support.test"
 local text = require "sobolab.base.text"
 
 t.test("off a terminal, lessons are listed and printed", function()
-  t.contains(t.sobolab({ "learn" }).stdout, "4  mars")
+  t.contains(t.sobolab({ "learn" }).stdout, "4   mars")
+  t.equal(lesson.course()[10].name, "table")
   local run = t.sobolab { "learn", "total" }
   t.equal(run.status, 0, run.stderr)
   t.contains(run.stdout, "Step 5 of 5: Which index answers which question")
   t.contains(run.stdout, "\n    b = 3\n")
   t.contains(run.stdout, "add up to 0.40, the totals to 1.60")
+  assert(run.stdout:find("predict: The model.-a%) exactly 0.-Step 2.-The answer: exactly 0%."))
   assert(not run.stdout:find("\27"))
   for _, name in ipairs { "2.4", "2:4", "First:side", "total:4" } do
     local step = t.sobolab({ "learn", name, "--set", "b=0" }).stdout
@@ -23,7 +25,9 @@ t.test("a step's script runs alone, fits its column, and spares the public names
   for _, each in ipairs(lesson.course()) do
     local scripts = {}
     for position, step in ipairs(each) do
-      scripts[position] = (position == 1 or not t.sanitized) and lesson.script(step) or nil
+      scripts[position] = (position == 1 or not t.sanitized and each.name ~= "table")
+          and lesson.script(step)
+        or nil
       for line in step.code:gmatch("[^\n]+") do
         t.between(text.width(line), 1, 74, line)
       end
@@ -61,6 +65,8 @@ t.test("a faulty lesson file names its fault", function()
     ["step 1: code must be a string"] = 'return {{title = "a"}}',
     ["the name of a variable"] = 'return {{title = "a", code = "", knobs = {{"end", {1}}}}}',
     ["from 1 to 1000 values"] = 'return {{title = "a", code = "", knobs = {{"n", {}}}}}',
+    ["2 to 5 choices"] = 'return {{title = "a", code = "", predict = {"Why?", {"so"}}}}',
+    ["one of its choices"] = 'return {{title = "a", code = "", predict = {"Is it?", {"y", "n"}}}}',
     ["a name and its values"] = 'return {{title = "a", code = "", knobs = {"n", {1, 2}}}}',
   } do
     t.raises(cause, lesson.load, t.write("bad.lua", source))

@@ -228,4 +228,50 @@ claims.dependence = {
   end,
 }
 
+-- With b = 4 the parts' variances are (1 + b/2)^2 / 12, 4/45 + (b/2)^2 / 12 and b^2 / 144.
+local PARTS = { f1 = 0.75, f2 = 4 / 45 + 1 / 3, f12 = 1 / 9 }
+
+claims.anova = {
+  function(at)
+    for part, variance in pairs(PARTS) do
+      t.near(at { part = part }, { 0, variance }, 0.006, part)
+    end
+  end,
+  function(at)
+    t.near(at { terms = 3 }, { PARTS.f12 }, 0.006)
+    t.equal(at { terms = 4 }, { 0 })
+  end,
+  function(at)
+    local whole = PARTS.f1 + PARTS.f2 + PARTS.f12
+    t.near(at {}, { PARTS.f1, PARTS.f2, PARTS.f12, whole, whole }, 0.002)
+  end,
+  function(at)
+    t.equal(at {}, { 0.04 }) -- 1 / (1 + 6 centre^2)
+    t.equal(at { centre = 0 }, { 1 })
+  end,
+  function(at)
+    t.near(at { input = "x3" }, { 0, 76 / 121, 76 / 121 }, 0.006)
+  end,
+}
+
+claims.table = {
+  function(at)
+    t.equal({ table.unpack(at {}, 1, 2) }, { 100, 7 })
+  end,
+  function(at)
+    t.between(at({})[1], 0.9, 1)
+  end,
+  function(at)
+    local all, few = at {}, at { percent = 40 }
+    t.between(fn.piston():truth().total.S, all[1], all[2])
+    rising(all[2] - all[1], few[2] - few[1])
+  end,
+  function(at)
+    t.between(at({})[1], 2, 3.5)
+  end,
+  function(at)
+    t.equal(at {}, { 3, 7 }) -- the three whose true totals are under 0.002
+  end,
+}
+
 return claims

@@ -1,6 +1,7 @@
 -- Every step of every lesson, turned by its keys in a terminal of 80 by 24.
 local claims = require "support.lessons"
 local lesson = require "sobolab.ui.lesson"
+local lists = require "sobolab.base.lists"
 local t = require "support.test"
 local terminal = require "support.terminal"
 
@@ -67,6 +68,11 @@ for number, each in ipairs(lesson.course()) do
     local term <close> = terminal.start { "learn", each.name }
     t.equal(#claims[each.name], #each)
     for position, step in ipairs(each) do
+      if step.predict then
+        expect_all(term, { step.predict.question })
+        term:keys(string.char(96 + lists.find(step.predict.choices, step.predict.answer)))
+        term:expect("As you predicted: " .. step.predict.answer)
+      end
       expect_all(term, {
         ("%d.%d  %s"):format(number, position, step.title),
         table.concat(step.text, " "),
@@ -92,12 +98,43 @@ t.test("the menu, jumps and going back", function()
   term:keys("4")
   term:expect("2.4  The two side by side")
   term:keys("1", "Left")
-  term:expect("1.6  The shares")
+  term:expect("1.6  Predict")
   term:keys("g")
   term:enter("slopes on")
-  term:expect("7.5  Slopes on a grid")
+  term:expect("7.5  Predict")
   term:keys("m", "4", "NPage", "q")
   term:expect("sobolab learn mars:2")
+end)
+
+t.test("a step asks for a prediction before it shows anything, and only once", function()
+  local term <close> = terminal.start { "learn", "total:2" }
+  local screen = term:expect("over 0.5")
+  assert(not (screen:find("slices cannot see") or screen:find("┤")), screen)
+  term:keys("e", "Down", "Enter")
+  term:expect("Not about 0.3, but: exactly 0")
+  term:keys("Left", "Right")
+  term:expect("first-order index of x3: 0.00")
+  term:keys("5", "Space")
+  term:expect("The answer: it falls towards 0")
+end)
+
+t.test("a student's own file is typed once, and holds in every step", function()
+  local path = t.path("my runs.csv")
+  local x = fn.formula("x1 + x2"):sample(30, { seed = 1 })
+  data.new({ { "stress", 3 * x.x1 + x.x2 }, { "load", x.x1 }, { "width", x.x2 } }):save(path)
+  local term <close> = terminal.start { "learn", "table", folder = path:match("^(.*)/") }
+  term:expect("= file")
+  term:enter("=nowhere.csv")
+  term:expect("cannot")
+  term:enter("=my runs.csv")
+  term:keys("Tab")
+  term:enter("=stress")
+  term:expect("is an input or another output")
+  term:keys("Tab")
+  term:enter("=load,width")
+  term:expect("30 runs, 2 inputs")
+  term:keys("4")
+  term:expect("across load")
 end)
 
 t.test("a wide screen has the code beside the figure, and takes clicks", function()

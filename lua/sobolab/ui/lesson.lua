@@ -5,21 +5,20 @@ local failure = require "sobolab.base.failure"
 local figure = require "sobolab.figure.figure"
 local files = require "sobolab.base.files"
 local job = require "sobolab.base.job"
+local knobs = require "sobolab.ui.knob"
+local lists = require "sobolab.base.lists"
+local prediction = require "sobolab.ui.lesson.prediction"
 local pretty = require "sobolab.base.pretty"
 local public = require("sobolab.base.environment").public
 local system = require "sobolab.bind.system"
 
 local lesson = {}
 
----@class Knob a variable of a step's code that a key changes
----@field name string
----@field values (number|string|boolean)[]
----@field value number|string|boolean the present one
-
 ---@class Step
 ---@field title string
 ---@field text string[] paragraphs
 ---@field knobs Knob[]
+---@field predict? Prediction asked before the step is shown
 ---@field code string
 ---@field path string its file
 ---@field line integer where in that file its code starts
@@ -30,7 +29,7 @@ local lesson = {}
 ---@field summary string
 ---@field path string
 
-local MOST_VALUES, MOST_LINES = 1000, 200
+local MOST_LINES = 200
 
 -- Lessons are not disturbed by what a student assigns at the prompt.
 local standard = {}
@@ -55,41 +54,6 @@ local function literal(value)
   return type(value) == "string" and ("%q"):format(value) or tostring(value)
 end
 
-local plain_value = check.that(function(value)
-  return type(value) == "string"
-    or type(value) == "boolean"
-    or type(value) == "number" and value - value == 0
-end, "a number, a string or a boolean")
-
-local function knob_value(value, label)
-  return math.type(plain_value(value, label)) and math.tointeger(value) or value
-end
-
-local KNOB = {
-  check.that(function(name)
-    return type(name) == "string" and name:find("^[%a_][%w_]*$") and load(name .. " = 1")
-  end, "the name of a variable"),
-  function(values, label)
-    values = type(values) == "userdata" and values:list() or check.table(values, label)
-    if #values == 0 or #values > MOST_VALUES then
-      failure.raise("%s must have from 1 to %d values", label, MOST_VALUES)
-    end
-    return check.list(knob_value)(values, label)
-  end,
-  start = knob_value,
-}
-
-local function checked_knob(given, label)
-  local knob = type(given) == "table" and check.options(given, KNOB, label) or {}
-  if not (knob[1] and knob[2]) then
-    failure.raise('%s must be a name and its values, as in knobs = {{"n", {10, 100}}}', label)
-  end
-  if knob.start == nil then
-    knob.start = knob[2][1]
-  end
-  return { name = knob[1], values = knob[2], value = knob.start }
-end
-
 local function paragraphs(words)
   local list = {}
   for paragraph in (words .. "\n\n"):gmatch("(%S.-)\n%s*\n") do
@@ -107,15 +71,21 @@ local STEP = {
   title = check.string,
   text = check.string,
   code = check.string,
-  knobs = check.list(checked_knob),
+  knobs = check.list(knobs.check),
+  predict = prediction.check,
 }
 
-local function checked_step(given, label, path, source)
+-- `known` has the knobs so far, by the table that gave each: steps with the same table share one.
+local function checked_step(given, label, path, source, known)
   local step = check.options(check.table(given, label), STEP, label)
   local code = check.string(step.code, label .. ": code")
   local _, lines_before = source:sub(1, source:find(code, 1, true) or 0):gsub("\n", "")
   check.string(step.title, label .. ": title")
   step.text, step.knobs = paragraphs(step.text or ""), step.knobs or {}
+  for position, own in ipairs(given.knobs or {}) do
+    known[own] = known[own] or step.knobs[position]
+    step.knobs[position] = known[own]
+  end
   step.code, step.path, step.line = unindented(code), path, lines_before + 1
   return step
 end
@@ -131,12 +101,13 @@ function lesson.load(path)
   if type(given) ~= "table" or given[1] == nil then
     failure.raise("%s is no lesson: it must return a table with a title and some steps", path)
   end
-  local steps, heading = {}, {}
+  local steps, heading, known = {}, {}, {}
   for key, value in pairs(given) do
     heading[key] = math.type(key) == nil and value or nil
   end
   for position, step in ipairs(given) do
-    steps[position] = checked_step(step, ("%s: step %d"):format(path, position), path, source)
+    local label = ("%s: step %d"):format(path, position)
+    steps[position] = checked_step(step, label, path, source, known)
   end
   heading = check.options(heading, HEADING, path)
   steps.name = path:match("[^/]*$"):gsub("%.lua$", ""):gsub("^%d+[-_](.)", "%1")
@@ -144,32 +115,16 @@ function lesson.load(path)
   return steps
 end
 
----The lessons of a folder, in the order of their files' names.
+---The lessons of a folder, in the order of the numbers that start their files' names, and then of
+---the names.
 ---@param folder? string by default, that of Sobolab's own
 ---@return Lesson[]
 function lesson.course(folder)
-  local course = {}
   folder = (folder or system.root .. "/scripts/lessons"):gsub("/+$", ""):gsub("[][*?\\]", "\\%0")
-  for position, path in ipairs(system.glob(folder .. "/*.lua")) do
-    course[position] = lesson.load(path)
-  end
-  return course
-end
-
----Sets a knob from what someone typed, which need not be among its values unless they are words.
----@param knob Knob
----@param typed string
-function lesson.set(knob, typed)
-  local word, words = typed:match('^%s*"?(.-)"?%s*$'), {}
-  for position, value in ipairs(knob.values) do
-    words[position] = tostring(value)
-    if words[position] == word then
-      knob.value = value
-      return
-    end
-  end
-  local check_word = math.type(knob.value) and check.number() or check.choice(words)
-  knob.value = knob_value(check_word(tonumber(word) or word, knob.name), knob.name)
+  local paths = lists.sorted_by(system.glob(folder .. "/*.lua"), function(path)
+    return tonumber(path:match("/(%d+)[^/]*$")) or math.huge
+  end)
+  return lists.map(paths, lesson.load)
 end
 
 ---The whole script of a step: an assignment for each knob, and then its code.

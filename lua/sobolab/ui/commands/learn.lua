@@ -1,6 +1,7 @@
 -- sobolab learn: the lessons of scripts/lessons/, or a teacher's own.
 local check = require "sobolab.base.check"
 local failure = require "sobolab.base.failure"
+local knobs = require "sobolab.ui.knob"
 local system = require "sobolab.bind.system"
 local text = require "sobolab.base.text"
 
@@ -47,14 +48,14 @@ local function choose(lesson, operands)
   return course, number, step and find(step, course[number], "step")
 end
 
-local function set_knobs(lesson, steps, assignment)
+local function set_knobs(steps, assignment)
   local name, value = assignment:match("^(.-)=(.*)$")
   local names, found = {}, false
   for _, step in ipairs(steps) do
     for _, knob in ipairs(step.knobs) do
       names[#names + 1] = knob.name
       if knob.name == name then
-        local valid, caught = failure.try(lesson.set, knob, value)
+        local valid, caught = failure.try(knobs.set, knob, value)
         found = valid or failure.usage("%s", caught.message)
       end
     end
@@ -81,7 +82,7 @@ local function run(options, operands)
     failure.usage("name a lesson and a step, as in: sobolab learn shares:2")
   end
   for _, assignment in ipairs(options.set or {}) do
-    set_knobs(lesson, step and { course[number][step] } or course[number], assignment)
+    set_knobs(step and { course[number][step] } or course[number], assignment)
   end
   local at_terminal = require("sobolab.ui.screen.app").available() and system.terminal_size(0)
   if options.script then

@@ -1,7 +1,10 @@
 -- The keys of the menu and of a step. An action only changes the place; the player follows it.
+local clamp = require "sobolab.base.clamp"
 local failure = require "sobolab.base.failure"
 local files = require "sobolab.base.files"
+local knobs = require "sobolab.ui.knob"
 local lesson = require "sobolab.ui.lesson"
+local prediction = require "sobolab.ui.lesson.prediction"
 local system = require "sobolab.bind.system"
 
 local keys = {}
@@ -41,7 +44,7 @@ local function type_value(screen)
     title = knob.name,
     hint = ("It is now %s."):format(knob.value),
     accept = function(typed)
-      lesson.set(knob, typed)
+      knobs.set(knob, typed)
     end,
   }
 end
@@ -76,6 +79,14 @@ end
 
 local go_to = binding("g /", { help = "go to any step of any lesson", action = pick_step })
 
+local go_to_step = binding("1 2 3 4 5 6 7 8 9", {
+  shown = "1-9",
+  help = "go to that step",
+  action = function(screen, which)
+    screen.state:go(screen.state.lesson_number, which)
+  end,
+})
+
 ---@type Binding[]
 keys.menu = {
   binding("up down k j wheel-up wheel-down", {
@@ -104,13 +115,62 @@ keys.menu = {
       screen.state:advance(-1)
     end,
   }),
-  binding("1 2 3 4 5 6 7 8 9", {
-    shown = "1-9",
-    help = "start that lesson",
+  binding("1 2 3 4 5 6 7 8 9 0", {
+    shown = "1-9 0",
+    help = "start that lesson; 0 is the tenth",
     action = function(screen, which)
       screen.state:go(which, 1)
     end,
   }),
+  go_to,
+}
+
+---@type Binding[]
+keys.prediction = {
+  binding("up down k j wheel-up wheel-down", {
+    shown = "↑ ↓",
+    short = "↑↓",
+    footer = "choose",
+    help = "choose an answer",
+    action = function(screen, which)
+      local asked = screen.state:asked()
+      asked.cursor = clamp(asked.cursor + (which % 2 == 1 and -1 or 1), 1, #asked.choices)
+    end,
+  }),
+  binding("enter " .. table.concat(prediction.LETTERS, " "), {
+    shown = "enter a-e",
+    footer = "predict",
+    help = "predict that, and see",
+    action = function(screen, which)
+      local asked = screen.state:asked()
+      local guess = which == 1 and asked.cursor or which - 1
+      asked.guess = asked.choices[guess] and guess or nil
+    end,
+  }),
+  binding("right space pgdn", {
+    shown = "→",
+    footer = "just show",
+    help = "see, without predicting; also space and PgDn",
+    action = function(screen)
+      screen.state:asked().guess = false
+    end,
+  }),
+  binding("left backspace pgup", {
+    shown = "←",
+    footer = "back",
+    help = "the step before",
+    action = function(screen)
+      screen.state:advance(-1)
+    end,
+  }),
+  binding("m esc", {
+    help = "the menu of lessons",
+    footer = "menu",
+    action = function(screen)
+      screen.state.in_menu = true
+    end,
+  }),
+  go_to_step,
   go_to,
 }
 
@@ -130,7 +190,8 @@ keys.step = {
     short = "↑↓",
     help = "turn the knob",
     footer = function(screen)
-      return (screen.state:knob() or {}).name
+      local knob = screen.state:knob()
+      return knob and knob.values[2] ~= nil and knob.name or nil
     end,
     action = function(screen, which)
       screen.state:turn(which % 2 == 1 and 1 or -1)
@@ -139,15 +200,22 @@ keys.step = {
   binding("tab", {
     help = "choose the next knob",
     footer = function(screen)
-      local knobs = screen.state:step().knobs
-      return knobs[2] and knobs[screen.state.knob_number % #knobs + 1].name
+      local all = screen.state:step().knobs
+      return all[2] and all[screen.state.knob_number % #all + 1].name
     end,
     action = function(screen)
       local place = screen.state
       place.knob_number = place.knob_number % math.max(#place:step().knobs, 1) + 1
     end,
   }),
-  binding("=", { help = "type a value for the knob", action = type_value }),
+  binding("=", {
+    help = "type a value for the knob",
+    footer = function(screen)
+      local knob = screen.state:knob()
+      return knob and knob.typed and knob.name or nil
+    end,
+    action = type_value,
+  }),
   binding("c", {
     help = "the Lua code alone, and back",
     footer = function(screen)
@@ -166,7 +234,8 @@ keys.step = {
   binding("a", {
     help = "animate: run through the knob's values",
     footer = function(screen)
-      return screen.state:knob() and "animate"
+      local knob = screen.state:knob()
+      return knob and knob.values[2] ~= nil and "animate" or nil
     end,
     action = function(screen)
       local knob = knob_of(screen.state)
@@ -194,16 +263,10 @@ keys.step = {
       screen.state.scrolled = screen.state.scrolled + (which == 1 and 1 or -1)
     end,
   }),
-  binding("1 2 3 4 5 6 7 8 9", {
-    shown = "1-9",
-    help = "go to that step",
-    action = function(screen, which)
-      screen.state:go(screen.state.lesson_number, which)
-    end,
-  }),
+  go_to_step,
   go_to,
   binding("s", { help = "save the code and the figure", footer = "save", action = save }),
-  binding("r", { help = "reset the knobs, and read the lesson's file again", action = reload }),
+  binding("r", { help = "start the lesson afresh, from its file", action = reload }),
 }
 
 return keys

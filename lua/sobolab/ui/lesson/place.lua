@@ -1,4 +1,5 @@
 -- Where someone is in a course of lessons, and the moves that they can make.
+local knobs = require "sobolab.ui.knob"
 
 ---@class Place
 ---@field course Lesson[]
@@ -33,6 +34,12 @@ function Place:knob()
   return self:step().knobs[self.knob_number]
 end
 
+---@return Prediction? that must be made, or passed over, before the step is shown
+function Place:asked()
+  local asked = self:step().predict
+  return not self.in_menu and asked and asked.guess == nil and asked or nil
+end
+
 ---@param lesson_number integer
 ---@param step_number integer
 function Place:go(lesson_number, step_number)
@@ -59,19 +66,8 @@ end
 ---@param by 1|-1
 ---@return boolean turned
 function Place:turn(by)
-  local knob, wanted = self:knob(), nil
-  for position, value in ipairs(knob and knob.values or {}) do
-    if value == knob.value then
-      wanted = knob.values[position + by]
-      break
-    elseif math.type(value) and math.type(knob.value) and (value - knob.value) * by > 0 then
-      wanted = wanted and (wanted - value) * by < 0 and wanted or value
-    end
-  end
-  if wanted ~= nil then
-    knob.value = wanted
-  end
-  return wanted ~= nil
+  local knob = self:knob()
+  return knob ~= nil and knobs.turn(knob, by)
 end
 
 ---@param course Lesson[]

@@ -1,5 +1,6 @@
 -- Lessons as plain text, for a pipe, a handout or a screen reader.
 local lesson = require "sobolab.ui.lesson"
+local prediction = require "sobolab.ui.lesson.prediction"
 local style = require "sobolab.figure.style"
 local text = require "sobolab.base.text"
 
@@ -32,7 +33,19 @@ local function print_code(step)
   end
 end
 
+-- It comes before the step's title, which may give the answer away.
+local function print_question(asked)
+  say("")
+  say_wrapped("Before you read on, predict: " .. asked.question)
+  for position, choice in ipairs(asked.choices) do
+    say(("  %s) %s"):format(prediction.LETTERS[position], text.safe(choice)))
+  end
+end
+
 local function print_step(step, heading)
+  if step.predict then
+    print_question(step.predict)
+  end
   heading = text.safe(heading .. step.title)
   say(("\n%s\n%s"):format(heading, ("-"):rep(text.width(heading))))
   for _, paragraph in ipairs(step.text) do
@@ -49,12 +62,16 @@ local function print_step(step, heading)
     say(text.safe(line))
   end
   say("")
+  if step.predict then
+    say_wrapped(("The answer: %s."):format(step.predict.answer))
+  end
   for _, knob in ipairs(step.knobs) do
     local words = {}
     for place, value in ipairs(knob.values) do
       words[place] = tostring(value)
     end
-    say_wrapped(("Try --set %s=VALUE with %s."):format(knob.name, text.join(words, 20)))
+    local values = knob.typed and "your own" or text.join(words, 20)
+    say_wrapped(("Try --set %s=VALUE with %s."):format(knob.name, values))
   end
 end
 

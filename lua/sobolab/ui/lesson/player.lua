@@ -53,7 +53,7 @@ end
 local function follow(screen)
   local place, step = screen.state, screen.state:step()
   local current = place.computed.step == step and place.computed.script == lesson.script(step)
-  screen:set_keys(place.in_menu and keys.menu or keys.step)
+  screen:set_keys(place.in_menu and keys.menu or place:asked() and keys.prediction or keys.step)
   if not (current or place.in_menu) then
     compute(screen)
   end

@@ -1,7 +1,9 @@
 -- Draws the menu of lessons, and a step: its words, its figure under its knobs, and its Lua.
 local clamp = require "sobolab.base.clamp"
+local knobs = require "sobolab.ui.knob"
 local listing = require "sobolab.ui.lesson.listing"
 local pane = require "sobolab.ui.screen.pane"
+local prediction = require "sobolab.ui.lesson.prediction"
 local text = require "sobolab.base.text"
 
 local view = {}
@@ -19,7 +21,7 @@ function view.header(place, width)
   end
   local chosen, step = place:lesson(), place:step()
   local number = ("%d.%d  "):format(place.lesson_number, place.step_number)
-  local left = { { number, "accent" }, { step.title, "strong" } }
+  local left = { { number, "accent" }, { place:asked() and "Predict" or step.title, "strong" } }
   local right = { { ("%d of %d"):format(place.step_number, #chosen), "muted" } }
   if pane.measure(left) + pane.measure(chosen.title) + 16 <= width then
     table.insert(right, 1, { chosen.title .. ", ", "muted" })
@@ -62,40 +64,19 @@ local function draw_menu(whole, place)
   end
 end
 
--- The chosen knob shows as many of its values as fit, around the present one.
-local function scale_of(knob, room)
-  local at = 1
-  for position, value in ipairs(knob.values) do
-    at = value == knob.value and position or at
-  end
-  local first, last = at, at
-  local function fits(position)
-    local size = knob.values[position] ~= nil and pane.measure(tostring(knob.values[position])) + 2
-    room = size and size <= room and room - size or size and -1 or room
-    return size and room >= 0
-  end
-  repeat
-    local before = last - first
-    last = fits(last + 1) and last + 1 or last
-    first = fits(first - 1) and first - 1 or first
-  until last - first == before
-  return knob.values[at] == knob.value and { table.unpack(knob.values, first, last) }
-    or { knob.value }
-end
-
 local function draw_knobs(border, place)
-  local knobs, x, room = place:step().knobs, 0, border.width - 4
-  for _, knob in ipairs(knobs) do
+  local all, x, room = place:step().knobs, 0, border.width - 4
+  for _, knob in ipairs(all) do
     room = room - pane.measure(knob.name .. tostring(knob.value)) - 6
   end
-  for number, knob in ipairs(knobs) do
+  for number, knob in ipairs(all) do
     local chosen = knob == place:knob()
     x = border:write(
       x,
       0,
       { { chosen and " ↑↓ " or " ", "accent" }, { knob.name, "warning" }, " " }
     )
-    for _, value in ipairs(chosen and scale_of(knob, room) or { knob.value }) do
+    for _, value in ipairs(chosen and knobs.scale(knob, room) or { knob.value }) do
       local pen, start = value ~= knob.value and "muted" or chosen and "selected" or "plain", x
       x = border:write(x, 0, (chosen and " %s " or "%s"):format(value), pen)
       add_button(place, border:part(start, 0, x - start, 1), function()
@@ -115,6 +96,8 @@ local function draw_result(outer, place)
   draw_knobs(outer:part(1, 0, outer.width - 2, 1), place)
   if place.busy then
     outer:footnote { { "computing", "muted" } }
+  elseif place:step().predict then
+    outer:footnote(prediction.outcome(place:step().predict))
   end
   if shown.problem then
     return inside:notice(shown.problem, "bad")
@@ -189,12 +172,23 @@ local function draw_stacked(whole, place)
   end
 end
 
+local function draw_prediction(whole, place)
+  local asked = place:asked()
+  for position, row in ipairs(prediction.draw(whole, asked)) do
+    add_button(place, row, function()
+      asked.guess = position
+    end)
+  end
+end
+
 ---@param whole Pane
 ---@param place Place
 function view.draw(whole, place)
   place.buttons = {}
   if place.in_menu then
     draw_menu(whole, place)
+  elseif place:asked() then
+    draw_prediction(whole, place)
   elseif place.alone == "figure" then
     draw_result(whole, place)
   elseif place.alone == "code" then
