@@ -90,8 +90,9 @@ return {
       position = a:ranking()[math.min(rank, #a.names)]
       input = a.names[position]
       effect, at = a.surrogate:effect(input)
+      draw = at:levels() and plot.scatter or plot.line
       print(plot.scatter(d, {x = input, y = name, color = "grey"})
-        + plot.line(at, a.mean + effect, {color = "orange"}))
+        + draw(at, a.mean + effect, {color = "orange"}))
       print(("across %s, the mean moves by %.2f standard deviations")
         :format(input, (effect:max() - effect:min()) / a.sd))]],
   },

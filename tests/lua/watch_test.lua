@@ -106,6 +106,8 @@ t.test("off a terminal demo only computes, and wrong calls name their cause", fu
   for cause, words in pairs {
     ["did you mean ishigami"] = { "demo", "ishigam" },
     ["did you mean forest"] = { "demo", "--model", "forrest" },
+    ["has no number c; it has a, b and noise"] = { "demo", "ishigami", "--knob", "c=1,2" },
+    ["NAME=1,2,5"] = { "demo", "ishigami", "--knob", "b=1,many" },
     ['no option "degree"'] = { "demo", "--model", "forest", "--degree", "2" },
   } do
     outcome = t.sobolab(words)

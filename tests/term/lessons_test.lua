@@ -111,7 +111,7 @@ t.test("a step asks for a prediction before it shows anything, and only once", f
   local screen = term:expect("over 0.5")
   assert(not (screen:find("slices cannot see") or screen:find("┤")), screen)
   term:keys("e", "Down", "Enter")
-  term:expect("Not about 0.3, but: exactly 0")
+  term:expect("You said: about 0.3. The answer: exactly 0")
   term:keys("Left", "Right")
   term:expect("first-order index of x3: 0.00")
   term:keys("5", "Space")

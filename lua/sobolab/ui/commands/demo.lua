@@ -2,6 +2,7 @@
 local check = require "sobolab.base.check"
 local common = require "sobolab.base.settings"
 local failure = require "sobolab.base.failure"
+local lists = require "sobolab.base.lists"
 local public = require("sobolab.base.environment").public
 
 local function function_names()
@@ -23,6 +24,17 @@ local function function_named(word)
   return known and f or check.choice(function_names())(name, "the function")
 end
 
+---@param assignment string
+---@return table knob as `watch` takes it
+local function knob_from(assignment)
+  local name, written = assignment:match("^%s*(.-)%s*=(.*)$")
+  local values = require("sobolab.ui.experiment.choices").numbers(written or "")
+  if not values[1] or lists.find(values, false) then
+    check.reject(assignment, "--knob", "NAME=1,2,5 or NAME=FROM:TO:STEP")
+  end
+  return { name, values }
+end
+
 local function settings_for(options, operands)
   local settings = require "sobolab.ui.dashboard.settings"
   local default = require("sobolab.models.surrogate").DEFAULT
@@ -32,6 +44,7 @@ local function settings_for(options, operands)
   return settings.of_function {
     fn = function_named(operands[1] and table.concat(operands, " ") or "g"),
     models = { choice },
+    knobs = lists.map(options.knob or {}, knob_from),
     paused = options.paused,
     seed = common.seed,
   }
@@ -65,10 +78,11 @@ return {
   operands = "[FUNCTION or FORMULA]",
   details = "Watch a surrogate and its indices converge as the sample grows; ? lists the keys.\n"
     .. "FUNCTION is a name in fn, such as g or ishigami. A FORMULA may be followed by its\n"
-    .. "parameters: 'x1 + b*x2*x3, b = 4'.",
+    .. "parameters: 'x1 + b*x2*x3, b = 4'. [ and ] turn a parameter, and P picks the next.",
   options = {
     { "--model", "the surrogate: mars, forest, gp, chaos, ...", value = "M", words = model_names },
     { "--degree", "its degree (2 for mars)", value = "N", number = check.integer(1) },
+    { "--knob", "the values that a parameter turns through", value = "NAME=1,2,5", many = true },
     { "--paused", "wait for the space bar" },
   },
   words = function_names,

@@ -1,6 +1,7 @@
 -- The dashboard's keys, in the order of its help and its footer.
 local changes = require "sobolab.ui.dashboard.changes"
 local clamp = require "sobolab.base.clamp"
+local parameters = require "sobolab.ui.dashboard.parameters"
 local save = require "sobolab.ui.dashboard.save"
 local session = require "sobolab.ui.dashboard.session"
 local settings = require "sobolab.ui.dashboard.settings"
@@ -117,6 +118,21 @@ keys.bindings = {
       app.state:move_selection((which % 2 == 1 and -1 or 1) * (which > 6 and 10 or 1))
     end,
   },
+  {
+    "]",
+    "[",
+    short = "[]",
+    shown = "[ ]",
+    help = "turn a parameter",
+    footer = function(app)
+      local knob = parameters.knob(app.state)
+      return knob and ("%s=%g"):format(knob.name, knob.value)
+    end,
+    action = function(app, which)
+      parameters.turn(app, apply, which == 1 and 1 or -1)
+    end,
+  },
+  { "P", help = "the next parameter", action = parameters.choose_next },
   { "s", help = "save figure and numbers", footer = "save", action = save },
   {
     "d",

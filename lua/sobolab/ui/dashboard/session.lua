@@ -16,6 +16,7 @@ local session = {}
 ---@field focus integer the contender that single panels show
 ---@field input? integer the selected input or group; until one is chosen, the leading one
 ---@field failure? table what stopped the run
+---@field dials? Dials
 local Session = {}
 Session.__index = Session
 

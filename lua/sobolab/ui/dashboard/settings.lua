@@ -2,8 +2,10 @@
 local check = require "sobolab.base.check"
 local failure = require "sobolab.base.failure"
 local inputs = require "sobolab.data.inputs"
+local knobs = require "sobolab.ui.knob"
 local maps = require "sobolab.base.maps"
 local model = require "sobolab.models.model"
+local parameters = require "sobolab.ui.dashboard.parameters"
 local pick_freeze = require "sobolab.measures.pick_freeze"
 local public = require("sobolab.base.environment").public
 local seed = require "sobolab.base.seed"
@@ -22,6 +24,7 @@ local settings = {}
 ---@field data? Training
 ---@field feed? fun(n: integer): Training waits for the first n rows of a growing table
 ---@field models ModelChoice[]
+---@field knobs? Knob[]
 ---@field analysis? table more options for the analysis of a table
 ---@field original Model|Table what the user passed
 
@@ -96,6 +99,7 @@ local OF_FUNCTION = {
   design = inputs.design,
   replicates = check.integer(1, 200),
   truth = check.boolean,
+  knobs = check.list(knobs.check),
 }
 local OF_TABLE = { y = check.string, level = check.probability }
 for key, checker in pairs(SHARED) do
@@ -137,6 +141,10 @@ function settings.of_function(options)
   self.from = given.from or math.min(self.from, self.to)
   self.models = self.models or { settings.usual_model(surrogate.DEFAULT) }
   self.original = self.fn
+  parameters.check(self.fn, self.knobs or {})
+  for position, knob in ipairs(self.knobs or {}) do
+    self.fn = options.knobs[position].start and self.fn:with { [knob.name] = knob.value } or self.fn
+  end
   return finish(self)
 end
 

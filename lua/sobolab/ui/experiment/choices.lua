@@ -94,11 +94,23 @@ local function add_numbers(values, item)
   end
 end
 
+---Reads "1,2,5" or "FROM:TO:STEP", or both. What is no number gives `false`.
+---@param written string
+---@return (number|false)[]
+function choices.numbers(written)
+  local values = {}
+  for item in written:gmatch("[^,%s{}]+") do
+    add_numbers(values, item)
+  end
+  return values
+end
+
 local function read_value(key, written, model)
   local values, kind = {}, type(is_list(model) and model[1] or model)
   for item in written:gmatch("[^,%s{}]+") do
-    (kind == "number" and add_numbers or table.insert)(values, item)
+    table.insert(values, item)
   end
+  values = kind == "number" and choices.numbers(written) or values
   local valid, value = pcall(checker_like(model), #values == 1 and values[1] or values, key)
   if not valid then
     local form = (is_list(model) and LIST_FORMS or FORMS)[kind]

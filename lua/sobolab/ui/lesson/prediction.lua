@@ -40,8 +40,8 @@ function prediction.outcome(asked)
   if guess == asked.answer then
     return { { "As you predicted: ", "good" }, { asked.answer, "strong" } }
   end
-  local lead = guess and { ("Not %s, but: "):format(guess), "warning" } or "The answer: "
-  return { lead, { asked.answer, "strong" } }
+  local said = guess and ("You said: %s. "):format(guess) or ""
+  return { { said, "warning" }, "The answer: ", { asked.answer, "strong" } }
 end
 
 ---@param whole Pane
@@ -60,7 +60,6 @@ function prediction.draw(whole, asked)
     row:write(0, 0, {
       { ("%s %s "):format(here and "▸" or " ", prediction.LETTERS[position]), "accent" },
       { (" %s "):format(choice), here and "selected" or "strong" },
-      (" "):rep(width),
     })
     return row
   end)
