@@ -41,9 +41,9 @@ class Tests(unittest.TestCase):
         runs.to_csv(path, index=False)
         result = sobolab.analyze(
             runs, y="stress", x=["a", "b", "c"], above=3.1, dependent=False, level=None,
-            what_if={"a": (0.25, 0.5), "b": 0.1}, measures=["delta", "prcc"], **QUICK)
+            what_if={"a": (0.25, np.inf), "b": 0.1}, measures=["delta", "prcc"], **QUICK)
         printed = shell("analyze", path, *"""-y stress -x a,b,c --above 3.1 --dependent no
-            --what-if a=0.25:0.5 --what-if b=0.1 --measures delta,prcc --model chaos --degree 1
+            --what-if a=0.25: --what-if b=0.1 --measures delta,prcc --model chaos --degree 1
             --seed 1 --format json""".split())
         self.assertEqual(result.details, json.loads(printed))
         output = result.details["outputs"][0]
@@ -93,6 +93,13 @@ class Tests(unittest.TestCase):
         self.assertEqual(sobolab.analyze(X, y=Y, **QUICK)["names"], ["x1", "x2", "x3"])
         with self.assertRaisesRegex(sobolab.Error, "needs the inputs as well"):
             sobolab.analyze(PROBLEM, Y)
+
+    def test_a_result_without_a_surrogate(self):
+        X = sobolab.sample(PROBLEM, 40, design="morris").to_numpy()
+        result = sobolab.analyze(PROBLEM, X, X @ [3, -2, 1])
+        np.testing.assert_allclose(result["mu_star"], [3, 2, 1])
+        with self.assertRaisesRegex(sobolab.Error, "no surrogate"):
+            result.predict(X)
 
     def test_a_design_has_the_shells_digits_and_extends(self):
         problem = {"names": ["a", "b c"], "bounds": [[-2, 6, 0.25], [0, np.inf, 1, 2]],

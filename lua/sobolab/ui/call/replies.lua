@@ -49,7 +49,7 @@ local function indices_of(all)
         table.insert(values, entry[field] and entry[field][position] or 0 / 0)
       end
     end
-    lists.extend(columns, all[1][field] and { { name = field, values = values } })
+    lists.extend(columns, all[1][field] and { { name = field, values = values } } or {})
   end
   return columns
 end

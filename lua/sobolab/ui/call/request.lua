@@ -81,7 +81,10 @@ local function values_of(value, key)
   local found = {}
   for _, name in ipairs(question.keys(value)) do
     local parts = words(value[name], key)
-    for _, part in ipairs(key == "what_if" and { table.concat(parts, ":") } or parts) do
+    if key == "what_if" then -- whose open ends are empty
+      parts = { (table.concat(parts, ":"):gsub("^%-[Ii]nf:", ":"):gsub(":[Ii]nf$", ":")) }
+    end
+    for _, part in ipairs(parts) do
       table.insert(found, name .. "=" .. part)
     end
   end
