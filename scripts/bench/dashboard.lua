@@ -80,7 +80,7 @@ local function slowest_key(options)
     pause(0.05 + 0.05 * math.random())
     local pressed = bench.now()
     program.keys:write("?")
-    slowest = math.max(slowest, program:await("any key closes") - pressed)
+    slowest = math.max(slowest, program:await("closes") - pressed)
     program.keys:write("z")
   end
   return 1000 * slowest

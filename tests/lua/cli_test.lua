@@ -28,7 +28,9 @@ t.test("failures exit with 1 and wrong calls with 2, in one line", function()
     { 2, "--shard must be I/N", script, "--shard", "3/2" },
     { 2, "--seed needs a value", script, "--seed" },
     { 2, "no command or script called nonsense", "nonsense" },
-    { 2, "sobolab analyze", t.write("runs.csv", "a,b\n1,2\n") },
+    { 1, "too few rows", t.write("runs.csv", "a,b\n1,2\n") },
+    { 1, "cannot read absent.csv", "absent.csv" },
+    { 1, "tool:2: unexpected symbol", t.write("tool", "#!/usr/bin/env sobolab\nx = = 1\n") },
   } do
     local outcome = t.sobolab { table.unpack(case, 3) }
     t.contains(outcome.stderr, case[2])

@@ -75,7 +75,7 @@ t.test("every panel shows its numbers, and the keys of the view work", function(
     t.contains(screen, words)
   end
   t.between(tonumber(term:expect(matching "Q² 0%.[89]"):match("Q² (%S+)")), 0.8, 1)
-  local first, total = screen:match("▸x1 [^\n]-(%.%d%d)±.-(%.%d%d)±")
+  local first, total = screen:match("▸x1 [^\n]-(%.%d%d) %.%d%d%-.-(%.%d%d) %.%d%d%-")
   t.near({ tonumber(first), tonumber(total) }, { 0.314, 0.558 }, 0.1)
   term:keys("o")
   term:expect("▸x2") -- which leads by first index
@@ -95,13 +95,15 @@ t.test("every panel shows its numbers, and the keys of the view work", function(
   term:keys("t")
   term:expect("Total indices by n")
   term:keys("2")
-  term:expect(matching "±%.%d+ true %.314")
+  term:expect(matching "%.%d+%-%.%d+ true %.314")
   term:keys("Escape")
   term:expect("Pair interactions")
   term:keys("?")
-  term:expect(matching "any key closes.*ctrl%-l")
+  term:expect(matching "space shows more.*Morris.*μ%* is the mean size")
+  term:keys("Space")
+  t.equal(term:expect(matching "choose a function.*ctrl%-l"):find("swap the two"), nil)
   term:keys("z")
-  term:expect_gone("any key closes")
+  term:expect_gone("esc closes")
 end)
 
 t.test("it pauses, steps, scrubs back, changes speed and restarts", function()
@@ -169,9 +171,9 @@ t.test("each row of a comparison names its method, and wild numbers keep apart",
   term:expect(matching "finished.*▸x%d+ +MARS 2 [^\n]*\n[^\n]* saltelli ")
   term:keys("2")
   local screen = term:expect(matching "true %.355")
-  assert(screen:find(" %-?%d%.%d+±"), screen) -- an estimate beyond 1
-  assert(not screen:find("%d%-%.?%d+%.?%d*±") and not screen:find("%.%d+%.%d"), screen)
-  for line in screen:gmatch("saltelli [^\n]*±[^\n]*") do
+  assert(screen:find(" %-?%d%.%d+ %-?%d?%.%d+[-,]"), screen) -- an estimate beyond 1
+  assert(not screen:find("%.%d+%.%d") and not screen:find("%d%-%.?%d+%.?%d*[-,]"), screen)
+  for line in screen:gmatch("saltelli [^\n]*true[^\n]*") do
     assert(line:find("true %.%d%d%d │$"), screen)
   end
   term:keys("s", "Enter")
@@ -275,9 +277,13 @@ t.test("a table is analysed on growing subsets, with interval widths", function(
     local found = watch(runs, {models = {"mars", degree = 2}, steps = 2, speed = math.huge})
     print(found.rows .. " rows, " .. #found.history .. " steps")]]
   local term <close> = script(code)
-  term:expect(matching "n = 120 of 120  finished.*±%.%d%d.* width.*fitted")
+  term:expect(matching "n = 120 of 120  finished.*%.%d%d%-%.%d%d.* width.*fitted")
   term:keys("f")
   term:expect("this is a table of runs")
+  term:keys("2", "?")
+  t.equal(term:expect("choose a surrogate"):find("choose a function"), nil)
+  term:keys("z")
+  term:expect_gone("closes")
   term:keys("q")
   t.contains(term:expect("120 rows, 2 steps"), "watch(runs, {")
 end)
@@ -337,7 +343,7 @@ t.test("keys are answered during a long fit, and q abandons it", function()
   local term <close> = script("watch{models = {'forest', trees = 20000}, from = 5000}")
   term:expect(matching "fitting %d+%%")
   term:keys("?")
-  term:expect(matching "n = 0 of.*any key closes")
+  term:expect(matching "n = 0 of.*Index error is.*Q² is the share")
   term:keys("z", "q")
   t.equal({ term:finish(), term:restored() }, { 0, true })
 end)

@@ -23,10 +23,8 @@ local analyze = {}
 ---@class AnalyzeOptions: StageOptions, ReadingOptions
 ---@field groups? table<string, Columns>
 ---@field method? string
----@field live? fun(data: Training, options: StageOptions): Analysis? shows the first analysis as it
----grows, and gives it if it was finished
 
-local FOR_SURROGATES = { "model", "degree", "groups", "dependent", "noise", "weights", "live" }
+local FOR_SURROGATES = { "model", "degree", "groups", "dependent", "noise", "weights" }
 
 analyze.models = lists.concat({ "auto" }, surrogate.names)
 analyze.methods = lists.concat(pick_freeze.methods, { "morris" })
@@ -178,6 +176,18 @@ function analyze.table(runs, options)
     return nil, asked
   end
   return analyze.reading(reading, options)
+end
+
+---In Lua, an analysis that stands alone is given as itself, with what its set knew of the table.
+---@param all Results
+---@return Indices|Results
+function analyze.for_lua(all)
+  if #all.entries > 1 or all.roles.by then
+    return all
+  end
+  all[1].notes = lists.concat(all[1].notes, all.table_notes)
+  all[1].dropped, all[1].skipped = all.dropped, all.skipped
+  return all[1]
 end
 
 return analyze

@@ -2,7 +2,6 @@
 local analyze = require "sobolab.analysis.analyze"
 local check = require "sobolab.base.check"
 local declaring = require "sobolab.data.table.declaring"
-local lists = require "sobolab.base.lists"
 local maps = require "sobolab.base.maps"
 local question = require "sobolab.analysis.interpret.question"
 local reader = require "sobolab.data.table.reader"
@@ -23,10 +22,5 @@ return function(source, given)
   if not all then
     return question.raise(asked)
   end
-  if #all.entries > 1 or options.by then
-    return all
-  end
-  all[1].notes = lists.concat(all[1].notes, all.table_notes)
-  all[1].dropped, all[1].skipped = all.dropped, all.skipped
-  return all[1]
+  return analyze.for_lua(all)
 end

@@ -94,11 +94,9 @@ local function plan(self)
       questions.refuse(options, "these rows are a fractional factorial")
       return keep(self, output, fractions.analyse(fraction, runs, output, options.level or 0.95))
     end
-    local data, live = parts.training(part, output, options), options.live
+    local data = parts.training(part, output, options)
     lists.extend(data.limits, { fraction and fractions.limit(fraction, names) or nil })
-    options.live = nil
-    keep(self, output, live and live(data, options))
-    return not self.found[output] and interpret.problem(data, options) or nil
+    return interpret.problem(data, options)
   end
 end
 

@@ -327,6 +327,7 @@ local function draw_panel(figure, surface, box, bare)
   surface.canvas:axes(across, up)
   local frame = { surface = surface, x = x, y = y, heat = heat, flipped = figure.horizontal }
   draw_series(figure, frame, area, looks)
+  return frame
 end
 
 ---@param figure Figure one with panels
@@ -359,14 +360,14 @@ end
 ---@param surface Surface
 ---@param box Box
 ---@param bare? boolean
+---@return Frame? frame where its axes are, if it is one panel and had room
 function layout.draw(figure, surface, box, bare)
   surface.canvas:clip(box)
   if figure.caption and not bare then
     box = draw_caption(figure.caption, surface, box)
   end
   if not figure.panels then
-    draw_panel(figure, surface, box, bare)
-    return
+    return draw_panel(figure, surface, box, bare)
   end
   local top = figure.title and not bare and surface:snap(1.7 * surface.line) or 0
   if top > 0 then

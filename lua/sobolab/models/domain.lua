@@ -1,5 +1,6 @@
 -- Where a fit had rows: each input's range and, for dependent inputs, the range of what each
 -- leaves over after a line in the others. Beyond that a fit has only its habits to go by.
+local array = require "sobolab.data.array"
 local arrays = require "sobolab.bind.array"
 local lists = require "sobolab.base.lists"
 local mix = require("sobolab.bind.draws").mix
@@ -33,10 +34,7 @@ end
 ---@param x Array[]
 ---@return Array[] numbers with categories as their codes
 local function as_numbers(x)
-  return lists.map(x, function(column)
-    local levels = column:levels()
-    return levels and arrays.recode(column, arrays.steps(#levels, 0, 1):list()) or column
-  end)
+  return lists.map(x, array.codes)
 end
 
 ---@param x Array[] the rows

@@ -40,6 +40,8 @@ local function estimate(holder, key, scale)
   )
 end
 
+answers.estimate = estimate
+
 ---@param found Moments|Indices
 ---@return string
 local function moments(found)

@@ -2,6 +2,7 @@
 local arguments = require "sobolab.base.arguments"
 local check = require "sobolab.base.check"
 local chunks = require "sobolab.base.chunks"
+local contents = require "sobolab.base.contents"
 local failure = require "sobolab.base.failure"
 local folder = require "sobolab.base.folder"
 local job = require "sobolab.base.job"
@@ -29,6 +30,7 @@ local command_names = getmetatable(commands).names
 local function overview()
   local rows = {
     { "  sobolab", "the Lua prompt" },
+    { "  sobolab TABLE", "explore a table of runs" },
     { "  sobolab FILE.lua [ARGS]", "run a script" },
   }
   for _, name in ipairs(command_names) do
@@ -71,6 +73,25 @@ local function take_late_options(options, operands)
   return table.move(operands, position + 1, #operands, #kept + 1, kept)
 end
 
+---@param path string
+---@return boolean whether its name or its first line says so
+local function may_be_script(path)
+  local is_file = system.file_size(path) ~= nil
+  return path:find("%.lua$") ~= nil or is_file and contents.head(path, 2) == "#!"
+end
+
+---A file that Lua can compile is a script, whatever its name. A pipe cannot be read twice.
+---@param path? string
+---@return boolean
+local function is_table(path)
+  if not path or path == "-" or may_be_script(path) then
+    return false
+  elseif (system.file_size(path) or 0) == 0 then
+    return path:lower():find("%.[ct]sv$") ~= nil or path:lower():find("%.xlsx$") ~= nil
+  end
+  return loadfile(path, "t") == nil
+end
+
 local function run_script(options, operands)
   local path = operands[1]
   rawset(_G, "arg", table.move(operands, 1, #operands, 0, {}))
@@ -87,8 +108,8 @@ local function run_script(options, operands)
         path,
         check.hint(path, command_names)
       )
-    elseif not chunk and not path:find("%.lua$") and not problem:find("^cannot ") then
-      failure.usage("%s is not a Lua script; for a table of runs: sobolab analyze %s", path, path)
+    elseif not chunk and not may_be_script(path) and not problem:find("^cannot ") then
+      failure.usage("%s is not a Lua script; for a table of runs: sobolab explore %s", path, path)
     end
     chunk = chunk or failure.raise("%s", problem)
     chunk(table.unpack(operands, 2))
@@ -120,6 +141,9 @@ end
 local function dispatch(words)
   local options, operands = arguments.parse(words, arguments.script, true)
   local name = not options.e and operands[1]
+  if name and not (commands[name] or options.i) and is_table(name) then
+    name, operands = "explore", { "explore", table.unpack(operands) }
+  end
   local command = commands[name]
   if command then
     local before = options

@@ -1,6 +1,7 @@
 -- The dashboard: a session, its panels and its keys on a screen, and what is left when it closes.
 local app = require "sobolab.ui.screen.app"
 local code = require "sobolab.ui.dashboard.code"
+local explanations = require "sobolab.ui.dashboard.explanations"
 local failure = require "sobolab.base.failure"
 local folder = require "sobolab.base.folder"
 local keys = require "sobolab.ui.dashboard.keys"
@@ -42,7 +43,8 @@ end
 
 local function all_panels(chosen, more)
   local list = {}
-  for _, panel in pairs(folder.open("sobolab.ui.dashboard.panels")) do
+  for name, panel in pairs(folder.open("sobolab.ui.dashboard.panels")) do
+    panel.about = explanations[name]
     list[#list + 1] = panel
   end
   table.sort(list, function(a, b)

@@ -1,6 +1,7 @@
 -- E[f | two inputs], on a grid. An independent input is set to each of its values in turn, at the
 -- same points. A dependent one keeps its own value in each point, which then counts for the nearest
 -- cell: so the others move with it, and a cell that the inputs never reach stays empty.
+local array = require "sobolab.data.array"
 local arrays = require "sobolab.bind.array"
 local check = require "sobolab.base.check"
 local failure = require "sobolab.base.failure"
@@ -17,13 +18,6 @@ local Model = {}
 local SIZE, TAIL = 16, 0.005
 local SECONDS, LEAST_POINTS, MOST_POINTS = 0.15, 32, 512 -- points for each cell
 local PILOT, FEWEST_IN_CELL, MOST_VALUES = 2048, 8, 1 << 23
-
----@param column Array
----@return Array numbers codes, for categories
-local function as_numbers(column)
-  local levels = column:levels()
-  return levels and arrays.recode(column, arrays.steps(#levels, 0, 1):list()) or column
-end
 
 ---An input's own values if it has few, and else the middles of even cells.
 ---@param law Distribution
@@ -94,7 +88,7 @@ function Model:pair_effect(a, b, options)
   for side, input in ipairs(pair) do
     local grid = grids[side]
     if runs:is_dependent(input) then
-      local values = as_numbers(x[input])
+      local values = array.codes(x[input])
       places[side] = nearest(values, grid)
       counted = counted * (values - grid:take(places[side])):abs():le(reaches[side] * (1 + 1e-9))
     else

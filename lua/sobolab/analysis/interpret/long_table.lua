@@ -280,7 +280,8 @@ function long_table.widen(runs, layout)
         or "."
       )
   end
-  local wide = tables.like(runs, new_names, values, { y = y })
+  local numbers = runs.row_numbers and runs.row_numbers:take(last)
+  local wide = tables.like(runs, new_names, values, { y = y, row_numbers = numbers })
   return {
     runs = wide,
     steps = kept[2] and not outputs[2] and steps or nil,

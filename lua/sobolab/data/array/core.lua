@@ -72,6 +72,13 @@ function array.check_lengths(a, b, label)
   end
 end
 
+---@param column Array
+---@return Array numbers the same, with categories as their codes from 0
+function array.codes(column)
+  local levels = bind.levels(column)
+  return levels and bind.recode(column, bind.steps(#levels, 0, 1):list()) or column
+end
+
 ---The values as a plain Lua list.
 ---@return (number|string)[]
 ---@usage table.concat(array{1, 2, 3}:list(), " ")

@@ -79,6 +79,8 @@ local function column_cells(name, column, rows, dots)
   return { cells = cells, width = width, is_text = is_text }
 end
 
+printing.column_cells = column_cells
+
 -- As many of the first columns as fit, and the last, which is so often the output.
 local function fitting_columns(runs, rows, room, dots)
   local shown, count = {}, #runs.names

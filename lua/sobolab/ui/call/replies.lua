@@ -109,7 +109,7 @@ end
 ---@return table reply
 ---@return function? finish
 function replies.analyze(command, options, asked)
-  local all, doubt = command.results(options, asked.operands, function() end)
+  local all, doubt = command.results(options, asked.operands)
   if not all then
     return question_reply(doubt)
   end

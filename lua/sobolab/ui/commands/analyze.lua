@@ -3,18 +3,18 @@ local analyze = require "sobolab.analysis.analyze"
 local answers = require "sobolab.result.answers"
 local arguments = require "sobolab.base.arguments"
 local check = require "sobolab.base.check"
-local declaring = require "sobolab.data.table.declaring"
 local failure = require "sobolab.base.failure"
-local fit = require "sobolab.analysis.fit"
 local lists = require "sobolab.base.lists"
-local maps = require "sobolab.base.maps"
-local picker = require "sobolab.ui.picker"
+local outcome = require "sobolab.ui.explorer.outcome"
 local reader = require "sobolab.data.table.reader"
+local session = require "sobolab.ui.explorer.session"
 local settings = require "sobolab.base.settings"
 local shell_words = require "sobolab.base.shell_words"
 local spelling = require "sobolab.data.table.option"
+local system = require "sobolab.bind.system"
 local text = require "sobolab.base.text"
 local to_json = require "sobolab.result.json"
+local unanswered = require "sobolab.ui.unanswered"
 
 local command = {
   summary = "which inputs drive the output of a table of runs",
@@ -104,7 +104,7 @@ command.options = {
   },
   { "--measures", "any of delta, pawn, prcc", value = "NAMES", check = analyze.options.measures },
   { "--save", "save the fit, for sobolab predict", value = "FILE" },
-  { "--live", "watch the fits on a full screen first" },
+  { "--live", "open the explorer first" },
   { "--plot", "save a figure: .svg, .png or .pdf", value = "FILE", check = picture },
   { "--report", "save a page with the results", value = "FILE.html", check = page },
   { "--categories", "read these numbers as categories", value = "COLS", many = true },
@@ -132,7 +132,6 @@ command.options = {
 local function translate(options)
   local truth = { yes = true, no = false }
   options.header, options.dependent = truth[options.header], truth[options.dependent]
-  options.inputs = options.inputs and reader.options.inputs(options.inputs, "--inputs")
   local settings_given = options.what_if
   options.what_if = settings_given and {}
   for _, entry in ipairs(settings_given or {}) do
@@ -162,20 +161,6 @@ local function command_line(options, path)
   return words
 end
 
--- The dashboard's last analysis, if it had reached all the rows when the user left.
-local function watch(data, options)
-  if not require("sobolab.ui.screen.app").available() then
-    return nil
-  end
-  local choice = { fit.model_name(options), degree = options.degree }
-  local wanted = { models = { choice }, level = options.level, seed = options.seed }
-  local plan = require("sobolab.ui.dashboard.settings").of_table(data, wanted)
-  plan.analysis =
-    { dependent = options.dependent, noise = options.noise, questions = options.questions }
-  local shown = require("sobolab.ui.dashboard").run(plan)
-  return shown and shown.rows == data.rows and shown or nil
-end
-
 local function print_results(all)
   if settings.format == "json" then
     print(to_json(all))
@@ -196,16 +181,18 @@ local function print_results(all)
   end
 end
 
+---Reads the table that a command line names.
 ---@param options table
 ---@param operands string[]
----@param ask fun(runs: Table, asked: Question): table<string, string>? the options that answer it
----@return Results?
----@return Question|Table the question that got no answer, or else the runs
-function command.results(options, operands, ask)
+---@param name string the command's
+---@return Exploration
+local function open(options, operands, name)
   if #operands ~= 1 then
     failure.usage(
-      operands[1] and "analyze takes one table; a second one, of outputs, goes after --outputs"
-        or "analyze needs a table: sobolab analyze runs.csv"
+      operands[1] and "%s takes one table; a second one, of outputs, goes after --outputs"
+        or "%s needs a table: sobolab %s runs.csv",
+      name,
+      name
     )
   elseif operands[1] == "-" and options.outputs == "-" then
     failure.usage("only one table can come from standard input")
@@ -213,19 +200,17 @@ function command.results(options, operands, ask)
     failure.usage("--report shows shares of variance, which --method morris does not give")
   end
   translate(options)
-  local runs = reader.read(operands[1], options)
-  options.live = options.live and watch
-  local all, asked = analyze.table(runs, options)
-  while asked do
-    local answer = ask(runs, asked)
-    if not answer then
-      return nil, asked
-    end
-    runs = declaring.apply(runs, answer)
-    answer.failed = answer.failed and lists.concat(options.failed, { answer.failed })
-    all, asked = analyze.table(runs, maps.update(options, answer))
-  end
-  return all, runs
+  return session.open(operands[1], options)
+end
+
+---@param options table
+---@param operands string[]
+---@return Results?
+---@return Question?
+function command.results(options, operands)
+  local attempt = open(options, operands, "analyze").attempt
+  attempt:finish()
+  return attempt.results, attempt.question
 end
 
 ---@param all Results
@@ -244,19 +229,66 @@ function command.write_files(all, options, title, repeated)
   end
 end
 
-function command.run(options, operands)
+---@param options table
+---@param operands string[]
+---@param name string the command's
+---@return Exploration
+---@return string[] words that repeat its analysis
+function command.start(options, operands, name)
   local words = command_line(options, operands[1])
   spelling.in_shell = true
-  local all, runs = command.results(options, operands, function(runs, asked)
-    local answer = picker.ask(runs, asked, words)
-    lists.extend(words, picker.words(answer))
-    return answer
-  end)
+  return open(options, operands, name), words
+end
+
+---@return boolean
+local function has_screen()
+  return require("sobolab.ui.screen.app").available()
+end
+
+---Questions go to the explorer, if somebody is there to answer.
+---@param state Exploration
+---@param words string[]
+local function finish(state, words)
+  while not state.attempt.results do
+    if state.attempt.failure then
+      failure.raise("%s", state.attempt.failure)
+    elseif state.attempt.question then
+      unanswered(state.attempt.question, words)
+    end
+    state.attempt:finish()
+    local is_attended = system.terminal_size(0) and system.terminal_size(2)
+    if state.attempt.question and is_attended and has_screen() then
+      require("sobolab.ui.explorer").show(state, true)
+    end
+  end
+end
+
+---Finishes the analysis, prints it, and writes the files that the options name.
+---@param state Exploration
+---@param options table
+---@param words string[]
+---@return Results
+function command.conclude(state, options, words)
+  finish(state, words)
+  local is_changed = state.history[1] or next(state.asked)
+  local all = is_changed and outcome.results(state) or assert(state.attempt.results)
   print_results(all)
   local drawn = not options.seed and all[1].seed
   lists.extend(words, drawn and { "--seed", tostring(drawn) } or {})
-  local repeated = shell_words.join(lists.concat({ "sobolab" }, words))
-  command.write_files(all, options, runs.origin.name, repeated)
+  local repeated = is_changed and outcome.script(state)
+    or shell_words.join(lists.concat({ "sobolab" }, words))
+  command.write_files(all, options, state.name, repeated)
+  return all
+end
+
+---@param options table
+---@param operands string[]
+function command.run(options, operands)
+  local state, words = command.start(options, operands, "analyze")
+  if options.live and has_screen() then
+    require("sobolab.ui.explorer").show(state)
+  end
+  command.conclude(state, options, words)
 end
 
 return command

@@ -34,14 +34,10 @@ function changes.test_functions()
   return names
 end
 
-local function of_function(app)
-  return app.state.settings.fn or failure.raise("this is a table of runs, which cannot be changed")
-end
-
 ---@param app App
 ---@param apply Apply
 function changes.choose_function(app, apply)
-  local current, original, choices = of_function(app), app.state.settings.original, {}
+  local current, original, choices = app.state.settings.fn, app.state.settings.original, {}
   local function offer(name, f)
     local about = ("%s, %s"):format(f.title, text.count(#f.inputs, "input"))
     choices[#choices + 1] = { name = name, about = about, fn = f }
@@ -63,7 +59,7 @@ end
 ---@param app App
 ---@param apply Apply
 function changes.type_formula(app, apply)
-  local f = of_function(app)
+  local f = app.state.settings.fn
   app:ask {
     title = "Formula",
     text = f.kind == "formula" and code.formula(f) or "",
@@ -77,7 +73,7 @@ end
 ---@param app App
 ---@param apply Apply
 function changes.edit_parameters(app, apply)
-  local f = of_function(app)
+  local f = app.state.settings.fn
   if not next(f.params or {}) then
     failure.raise("%s has no parameters", f.title)
   end
@@ -105,7 +101,7 @@ end
 ---@param app App
 ---@param apply Apply
 function changes.edit_noise(app, apply)
-  local f, truth = of_function(app), app.state.run.truth
+  local f, truth = app.state.settings.fn, app.state.run.truth
   local spread = truth and truth.variance and text.number(math.sqrt(truth.variance), 3)
   local hint = "The sd of normal noise on y."
     .. (spread and " The function's own is " .. spread .. "." or "")
@@ -144,7 +140,6 @@ end
 ---@param app App
 ---@param apply Apply
 function changes.next_design(app, apply)
-  of_function(app)
   local following = { random = "lhs", lhs = "sobol", sobol = "random" }
   apply(app, { design = following[app.state.settings.design] })
   app:say("design: " .. app.state.settings.design)
@@ -193,7 +188,6 @@ end
 ---@param app App
 ---@param apply Apply
 function changes.edit_model(app, apply)
-  of_function(app)
   local place = app.state:surrogate_in_focus()
   local choice, names = app.state.settings.models[place], {}
   for name in pairs(settings.options_of(choice.name)) do
@@ -229,7 +223,6 @@ end
 ---@param app App
 ---@param apply Apply
 function changes.choose_estimator(app, apply)
-  of_function(app)
   local choices = { { name = "none", about = "the surrogate's own indices alone" } }
   for position, name in ipairs(pick_freeze.methods) do
     choices[position + 1] = { name = name, about = "pick-freeze, on as many runs of the function" }

@@ -18,7 +18,8 @@ function code.fields(fields)
   local listed, named = {}, {}
   for key, value in pairs(fields) do
     if type(key) == "string" then
-      key = key:find("^[%a_][%w_]*$") and key or "[" .. literal(key) .. "]"
+      local is_name = key:find("^[%a_][%w_]*$") and load("local " .. key) -- and no keyword
+      key = is_name and key or "[" .. literal(key) .. "]"
       named[#named + 1] = key .. " = " .. literal(value)
     else
       listed[key] = literal(value)
@@ -38,6 +39,8 @@ function literal(value)
   end
   return tostring(value)
 end
+
+code.literal = literal
 
 ---Reads what code.fields writes. The values may be expressions.
 ---@param line string

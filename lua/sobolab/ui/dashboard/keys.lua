@@ -79,10 +79,8 @@ local function cycling(field, values, message)
   end
 end
 
-local function for_functions(word)
-  return function(app)
-    return app.state.settings.fn and word
-  end
+local function for_functions(app)
+  return not app.state.settings.fn and "this is a table of runs, which cannot be changed" or nil
 end
 
 ---@type Binding[]
@@ -98,7 +96,8 @@ keys.bindings = {
   {
     "f",
     help = "choose a function",
-    footer = for_functions "function",
+    footer = "function",
+    refusal = for_functions,
     action = changing "choose_function",
   },
   { "m", help = "choose a surrogate", footer = "model", action = changing "choose_model" },
@@ -160,33 +159,54 @@ keys.bindings = {
   {
     "=",
     help = "type a formula",
-    footer = for_functions "formula",
+    footer = "formula",
+    refusal = for_functions,
     action = changing "type_formula",
   },
   {
     "p",
     help = "edit the parameters",
-    footer = for_functions "parameters",
+    footer = "parameters",
+    refusal = for_functions,
     action = changing "edit_parameters",
   },
   { "c", help = "compare with a surrogate", footer = "compare", action = changing "choose_rival" },
   {
     "e",
     help = "compare with an estimator",
-    footer = for_functions "estimator",
+    footer = "estimator",
+    refusal = for_functions,
     action = changing "choose_estimator",
   },
   { "+", "-", short = "+-", help = "faster, slower", footer = "speed", action = change_speed },
   {
     "x",
     help = "swap the two compared",
+    refusal = function(app)
+      return not app.state.run.contenders[2] and "nothing is compared; c adds a surrogate" or nil
+    end,
     action = function(app)
       app.state.focus = app.state.focus % #app.state.run.contenders + 1
     end,
   },
-  { "M", help = "edit the model's options", action = changing "edit_model" },
-  { "g", help = "next sampling design", action = changing "next_design" },
-  { "n", help = "set the noise", action = changing "edit_noise" },
+  {
+    "M",
+    help = "edit the model's options",
+    refusal = for_functions,
+    action = changing "edit_model",
+  },
+  {
+    "g",
+    help = "next sampling design",
+    refusal = for_functions,
+    action = changing "next_design",
+  },
+  {
+    "n",
+    help = "set the noise",
+    refusal = for_functions,
+    action = changing "edit_noise",
+  },
   { "S", help = "set the seed", action = changing "edit_seed" },
   { "N", help = "set sizes and replicates", action = changing "edit_sizes" },
   {

@@ -43,8 +43,7 @@ function Run:compute(n)
   self.title = self.data.name
   for position, contender in ipairs(self.contenders) do
     local choice = contender.choice
-    local options = settings.with(self.settings.analysis or {}, { model = choice.name })
-    options.degree = choice.options.degree
+    local options = { model = choice.name, degree = choice.options.degree }
     options.level, options.seed = self.settings.level, self.settings.seed
     local known, found = usable, data
     if usable then

@@ -25,7 +25,6 @@ local settings = {}
 ---@field feed? fun(n: integer): Training waits for the first n rows of a growing table
 ---@field models ModelChoice[]
 ---@field knobs? Knob[]
----@field analysis? table more options for the analysis of a table
 ---@field original Model|Table what the user passed
 
 settings.model_names = { "auto", table.unpack(surrogate.names) }

@@ -10,8 +10,10 @@ local bind = require "sobolab.bind.screen"
 local cells = require "sobolab.figure.cells"
 local dialogs = require "sobolab.ui.screen.dialogs"
 local failure = require "sobolab.base.failure"
+local help = require "sobolab.ui.screen.help"
 local job = require "sobolab.base.job"
 local keys = require "sobolab.ui.screen.keys"
+local lists = require "sobolab.base.lists"
 local pane = require "sobolab.ui.screen.pane"
 local panels = require "sobolab.ui.screen.panels"
 local rounds = require "sobolab.ui.screen.rounds"
@@ -26,12 +28,17 @@ local app = {}
 ---@field panels Panel[]
 ---@field keys? Binding[]
 ---@field arrange? fun(count: integer, width: integer, height: integer): Box[] see panels.grid
+---@field place? fun(app: App, width: integer, height: integer): table<integer, Box> in place of
+---`arrange` and its pages: the box of each panel that shows
+---@field banner? fun(state: any, width: integer, height: integer): Spans[] lines above the footer
+---@field before_layout? fun(app: App) may change the panels, as the state requires
 ---@field on_key? fun(app: App) after every key or click has had its effect
 ---@field on_error? fun(app: App, failure: table) when started work fails; by default `run` raises
 
 ---@class App
 ---@field state any
 ---@field enlarged? integer the panel that fills the screen
+---@field focus? integer the panel whose keys work, in an app that has such a thing
 local App = {}
 App.__index = App
 
@@ -125,8 +132,20 @@ function App:alert(title, message)
   self.dialog, self.stale = dialogs.alert(title, message), true
 end
 
+local function bindings_in_force(self)
+  return lists.concat(self.focus and self.slots[self.focus].panel.keys, self.bindings)
+end
+
 function App:show_help()
-  self.dialog = dialogs.help(keys.help(self.bindings, #self.slots == 1))
+  local shown = self.focus and { self.slots[self.focus].panel } or self:visible()
+  self.dialog = help(keys.help(bindings_in_force(self), self), panels.topics(shown, self.state))
+end
+
+---Shows text over the panels, to scroll through.
+---@param title string
+---@param topics Topic[]
+function App:show_text(title, topics)
+  self.dialog = help({}, topics, title)
 end
 
 ---How far the main work has got with its present job, once that has lasted a moment.
@@ -143,6 +162,12 @@ end
 ---Ends `run`.
 function App:quit()
   self.over = true
+end
+
+---Gives the terminal back while `errand` runs, and then goes on. Work waits meanwhile.
+---@param errand fun()
+function App:step_out(errand)
+  self.errand, self.over = errand, true
 end
 
 ---@param position? integer of the panel that should fill the screen; nil for none
@@ -166,19 +191,29 @@ function App:next_glyphs()
   self.glyphs = text.unicode and following[self.glyphs] or "ascii"
 end
 
--- Gives each slot that shows its box, and the others none.
-local function place_panels(self)
-  local width, height, count = self.width, self.height - 2, #self.slots
+local function boxes_of_page(self, width, height)
+  local count = #self.slots
   local arrange = self.enlarged and panels.grid or self.options.arrange or panels.grid
   local fitting = self.enlarged and 1 or math.max(#arrange(count, width, height), 1)
   self.pages = self.enlarged and 1 or math.max(math.ceil(count / fitting), 1)
   self.page = self.enlarged and self.page or self.page % self.pages
   local before = self.enlarged and self.enlarged - 1 or self.page * fitting
   local boxes = arrange(math.min(fitting, count - before), width, height)
+  return table.move(boxes, 1, #boxes, before + 1, {})
+end
+
+-- Gives each slot that shows its box, and the others none.
+local function place_panels(self)
+  if self.options.before_layout then
+    self.options.before_layout(self)
+  end
+  local banner = self.options.banner
+  local fits = self.width >= LEAST_WIDTH and self.height >= LEAST_HEIGHT
+  self.banner = banner and fits and banner(self.state, self.width - 2, self.height) or {}
+  local place = not self.enlarged and self.options.place or boxes_of_page
+  local boxes = place(self, self.width, self.height - 2 - #self.banner)
   for position, slot in ipairs(self.slots) do
-    slot.box = self.width >= LEAST_WIDTH
-      and self.height >= LEAST_HEIGHT
-      and boxes[position - before]
+    slot.box = fits and boxes[position]
   end
 end
 
@@ -201,14 +236,18 @@ local function draw_all(self, whole)
     local box = slot.box
     if box then
       local outer = whole:part(box.x, box.y + 1, box.width, box.height)
-      panels.draw(slot, outer, self.state, #self.slots > 1 and position <= 9 and position or nil)
+      local number = #self.slots > 1 and position <= 9 and position or nil
+      panels.draw(slot, outer, self.state, number, position == self.focus and "accent" or nil)
     end
+  end
+  for position, line in ipairs(self.banner) do
+    whole:write(1, whole.height - 2 - #self.banner + position, line)
   end
   local footer = whole:part(0, whole.height - 1, whole.width, 1)
   if self.message then
     footer:write(1, 0, self.message)
   else
-    self.buttons = keys.draw_footer(footer, self.bindings, self)
+    self.buttons = keys.draw_footer(footer, bindings_in_force(self), self)
   end
   if self.dialog then
     self.dialog.draw(whole)
@@ -234,7 +273,10 @@ local function click(self, x, y)
   for position, slot in ipairs(self.slots) do
     if slot.box and slot.outer and slot.outer:holds(x, y) then
       local inside, own = slot.inside, slot.panel.click
-      if not (own and inside:holds(x, y) and own(self, x - inside.x, y - inside.y)) then
+      local takes_focus = self.focus and self.focus ~= position
+      self.focus = self.focus and position
+      local is_used = own and inside:holds(x, y) and own(self, x - inside.x, y - inside.y)
+      if not (is_used or takes_focus) then
         self:enlarge(not self.enlarged and position or nil)
       end
     end
@@ -256,8 +298,12 @@ local function press(self, key, x, y)
       return
     end
   end
-  local binding, which = keys.find(self.bindings, key == "click" and click(self, x, y) or key)
-  if binding then
+  key = key == "click" and click(self, x, y) or key
+  local binding, which = keys.find(bindings_in_force(self), key)
+  local refusal = binding and binding.refusal and binding.refusal(self)
+  if refusal then
+    self:say(refusal ~= "" and refusal or nil, "bad")
+  elseif binding then
     binding.action(self, which)
   end
 end
@@ -370,22 +416,34 @@ local function hold_printing(self)
   end
 end
 
----Takes the terminal until `quit`, an interrupt or an error, and then gives it back.
-function App:run()
+local function hold_terminal(self)
   local descriptor = bind.open()
   local release_printing = hold_printing(self)
   local _ <close> = setmetatable({}, {
     __close = function()
       bind.close()
       release_printing()
+    end,
+  })
+  self.over, self.afresh, self.errand, self.printed = false, true, nil, {}
+  loop(self, descriptor)
+end
+
+---Takes the terminal until `quit`, an interrupt or an error, and then gives it back.
+function App:run()
+  local _ <close> = setmetatable({}, {
+    __close = function()
       close_panels(self)
       for name in pairs(self.work) do
         self:start(nil, name)
       end
     end,
   })
-  self.over, self.afresh = false, true
-  loop(self, descriptor)
+  hold_terminal(self)
+  while self.errand do
+    self.errand()
+    hold_terminal(self)
+  end
 end
 
 return app

@@ -1,4 +1,4 @@
--- What takes the keys for a moment: a line editor, a picker and the list of keys. A dialog has
+-- What takes the keys for a moment: a line editor, a picker and an alert. A dialog has
 -- `draw(whole)` and `press(key, x, y)`, which returns true when the dialog is over.
 local clamp = require "sobolab.base.clamp"
 local failure = require "sobolab.base.failure"
@@ -8,12 +8,6 @@ local text = require "sobolab.base.text"
 local dialogs = {}
 
 ---@alias Dialog {draw: fun(whole: Pane), press: function, passes_keys?: boolean}
-
-local function window(whole, width, height, title, note)
-  width, height = math.min(width, whole.width), math.min(height, whole.height - 1)
-  local outer = whole:part((whole.width - width) // 2, (whole.height - height) // 2, width, height)
-  return outer:frame(title, note):part(1, 0, width - 4, height - 2)
-end
 
 local function characters_of(line)
   local characters = {}
@@ -90,8 +84,7 @@ function dialogs.editor(options)
   end
 
   function dialog.draw(whole)
-    local inside =
-      window(whole, 76, 6, options.title, { { "enter accepts, esc cancels", "muted" } })
+    local inside = whole:window(76, 6, options.title, { { "enter accepts, esc cancels", "muted" } })
     local first, used = cursor + 1, 4
     while first > 1 and used + pane.measure(characters[first - 1]) < inside.width do
       first, used = first - 1, used + pane.measure(characters[first - 1])
@@ -161,7 +154,7 @@ function dialogs.picker(options)
 
   function dialog.draw(whole)
     local note = { typed == "" and { "type to narrow", "muted" } or { typed, "accent" } }
-    list = window(whole, 70, #options.choices + 2, options.title, note)
+    list = whole:window(70, #options.choices + 2, options.title, note)
     top = math.max(math.min(top, at - 1), at - list.height)
     for row = 1, math.min(#shown - top, list.height) do
       local choice, here = shown[top + row], top + row == at
@@ -193,41 +186,7 @@ function dialogs.alert(title, message)
 
   function dialog.draw(whole)
     local height = #text.wrap(text.safe(message), math.min(72, whole.width) - 4) + 2
-    window(whole, 72, height, { { title, "bad" } }):paragraphs(0, (message:gsub("\n", " ")))
-  end
-
-  return dialog
-end
-
----The list of keys, in two columns if it needs and can have them.
----@param rows {[1]: string, [2]: string}[] the keys, and what they do
----@return Dialog
-function dialogs.help(rows)
-  local dialog, top, keys, words = {}, 0, 0, 0
-  for _, row in ipairs(rows) do
-    keys, words = math.max(keys, pane.measure(row[1])), math.max(words, pane.measure(row[2]))
-  end
-
-  function dialog.press(key)
-    local step = ({ up = -1, k = -1, down = 1, j = 1, pgup = -10, pgdn = 10 })[key:gsub(
-      "^wheel%-",
-      ""
-    )]
-    top = top + (step or 0)
-    return not step
-  end
-
-  function dialog.draw(whole)
-    local width = keys + words + 3
-    local columns = #rows > whole.height - 3 and whole.width >= 2 * width + 3 and 2 or 1
-    local height = math.ceil(#rows / columns)
-    local note = height > whole.height - 3 and "↑↓ scroll, esc closes" or "any key closes"
-    local inside = window(whole, columns * width + 3, height + 2, "Keys", { { note, "muted" } })
-    top = math.max(math.min(top, height - inside.height), 0)
-    for position, row in ipairs(rows) do
-      local x, y = (position - 1) // height * width, (position - 1) % height - top
-      inside:write(x + keys - pane.measure(row[1]), y, { { row[1], "accent" }, "  ", row[2] })
-    end
+    whole:window(72, height, { { title, "bad" } }):paragraphs(0, (message:gsub("\n", " ")))
   end
 
   return dialog

@@ -10,7 +10,7 @@ local keys = {}
 ---@field footer? string|fun(app: App): string? a word for the footer
 ---@field short? string how to write the keys in the footer, if not as the first
 ---@field shown? string how to write the keys, if not by their names
----@field for_panels? boolean it is not listed when there is only one panel
+---@field refusal? fun(app: App): string? why it does nothing now; it is then not listed
 
 local SYMBOLS = { up = "↑", down = "↓", left = "←", right = "→" }
 
@@ -20,6 +20,10 @@ local function spelling(binding)
     names[position] = SYMBOLS[name] or name
   end
   return binding.shown or table.concat(names, " ")
+end
+
+local function for_panels(app)
+  return #app.slots == 1 and "" or nil
 end
 
 ---The keys of every app. An app's own come first, and so may replace these.
@@ -37,7 +41,7 @@ keys.standard = {
     "9",
     shown = "1-9",
     help = "enlarge a panel, and back",
-    for_panels = true,
+    refusal = for_panels,
     action = function(app, which)
       app:enlarge(app.enlarged ~= which and which or nil)
     end,
@@ -46,7 +50,9 @@ keys.standard = {
     "0",
     "esc",
     help = "show all panels",
-    for_panels = true,
+    refusal = function(app)
+      return not app.enlarged and "" or nil
+    end,
     action = function(app)
       app:enlarge(nil)
     end,
@@ -56,7 +62,9 @@ keys.standard = {
     "shift-tab",
     shown = "tab",
     help = "the next panels",
-    for_panels = true,
+    refusal = function(app)
+      return app.pages == 1 and not (app.enlarged and app.slots[2]) and "" or nil
+    end,
     footer = function(app)
       return app.pages > 1 and "more" or nil
     end,
@@ -80,7 +88,7 @@ keys.standard = {
   },
   {
     "?",
-    help = "this list",
+    help = "this help",
     footer = "help",
     action = function(app)
       app:show_help()
@@ -121,13 +129,17 @@ function keys.with_standard(own)
   return all
 end
 
+local function works(binding, app)
+  return not (binding.refusal and binding.refusal(app))
+end
+
 ---@param bindings Binding[]
----@param one_panel? boolean
----@return string[][] rows for dialogs.help
-function keys.help(bindings, one_panel)
+---@param app App
+---@return string[][] rows the keys that work, and what they do
+function keys.help(bindings, app)
   local rows = {}
   for _, binding in ipairs(bindings) do
-    if not (one_panel and binding.for_panels) then
+    if works(binding, app) then
       rows[#rows + 1] = { spelling(binding), binding.help }
     end
   end
@@ -142,7 +154,7 @@ end
 function keys.draw_footer(row, bindings, app)
   local entries, width, buttons = {}, 0, {}
   for _, binding in ipairs(bindings) do
-    local word = binding.footer
+    local word = works(binding, app) and binding.footer
     if type(word) == "function" then
       word = word(app)
     end

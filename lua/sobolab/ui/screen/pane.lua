@@ -45,6 +45,16 @@ function pane.measure(spans)
   return width
 end
 
+---@param spans Spans
+---@return string safe without pens
+function pane.plain(spans)
+  local words = {}
+  for position, piece in ipairs(pieces(spans)) do
+    words[position] = piece[1]
+  end
+  return table.concat(words)
+end
+
 ---A part of the pane.
 ---@param x integer
 ---@param y integer
@@ -109,8 +119,9 @@ end
 ---Fills the pane with a figure. If `bare`, its title and legend are left out.
 ---@param figure Figure
 ---@param bare? boolean
+---@return Frame? frame where its axes are, if it is one panel and had room
 function Pane:figure(figure, bare)
-  layout.draw(figure, self.surface, self, bare)
+  return layout.draw(figure, self.surface, self, bare)
 end
 
 local function spaced(self, x, y, spans, pen)
@@ -120,17 +131,31 @@ end
 ---Blanks the pane and draws a border, with a title at the top left and a note at the top right.
 ---@param title? Spans
 ---@param note? Spans left out if there is no room
+---@param pen? string of the border
 ---@return Pane inside
-function Pane:frame(title, note)
+function Pane:frame(title, note, pen)
   local middle = self.width - 2
-  self:write(0, 0, "╭" .. ("─"):rep(middle) .. "╮", "muted")
+  pen = pen or "muted"
+  self:write(0, 0, "╭" .. ("─"):rep(middle) .. "╮", pen)
   for y = 1, self.height - 2 do
-    self:write(0, y, "│" .. (" "):rep(middle) .. "│", "muted")
+    self:write(0, y, "│" .. (" "):rep(middle) .. "│", pen)
   end
-  self:write(0, self.height - 1, "╰" .. ("─"):rep(middle) .. "╯", "muted")
+  self:write(0, self.height - 1, "╰" .. ("─"):rep(middle) .. "╯", pen)
   self.title_end = 1 + (title and spaced(self:part(1, 0, middle, 1), 0, 0, title, "strong") or 0)
   self:note(note)
   return self:part(1, 1, middle, self.height - 2)
+end
+
+---Draws a border in the middle of the pane, over what is there.
+---@param width integer
+---@param height integer
+---@param title Spans
+---@param note? Spans
+---@return Pane inside
+function Pane:window(width, height, title, note)
+  width, height = math.min(width, self.width), math.min(height, self.height - 1)
+  local outer = self:part((self.width - width) // 2, (self.height - height) // 2, width, height)
+  return outer:frame(title, note):part(1, 0, width - 4, height - 2)
 end
 
 ---Writes at the right of the top border, if there is room.

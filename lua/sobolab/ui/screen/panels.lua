@@ -10,6 +10,9 @@ local panels = {}
 
 ---@class Panel
 ---@field title? string|fun(state: any): Spans without one, the panel has no border
+---@field about? string|fun(state: any): string what it shows in plain words, for `?`
+---@field keys? Binding[] they work while it has the focus
+---@field [string] any what one app adds
 ---@field content? fun(state: any, width: integer, height: integer): Content, Spans? also gives a
 ---note for the border. It runs as a task while the panel shows, so it may take long; the last
 ---content stays up meanwhile
@@ -95,16 +98,31 @@ function panels.title(panel, state)
   return type(panel.title) == "function" and panel.title(state) or panel.title
 end
 
+---@param shown Panel[]
+---@param state any
+---@return Topic[] topics for those that have an explanation
+function panels.topics(shown, state)
+  local topics = {}
+  for _, panel in ipairs(shown) do
+    local about = type(panel.about) == "function" and panel.about(state) or panel.about
+    if about then
+      table.insert(topics, { title = panels.title(panel, state), about = about })
+    end
+  end
+  return topics
+end
+
 ---Draws a panel with its border. An error in it is shown in its place.
 ---@param slot table
 ---@param outer Pane
 ---@param state any
 ---@param number? integer
-function panels.draw(slot, outer, state, number)
+---@param pen? string of the border
+function panels.draw(slot, outer, state, number, pen)
   local title = panels.title(slot.panel, state)
   local spans = type(title) == "table" and title or { title }
   spans = number and { { number .. " ", "accent" }, table.unpack(spans) } or spans
-  local inside = title and outer:frame(spans, slot.note) or outer
+  local inside = title and outer:frame(spans, slot.note, pen) or outer
   slot.outer, slot.inside = outer, inside
   local drawn, caught = failure.try(draw_content, slot, outer, inside, state)
   if not drawn then

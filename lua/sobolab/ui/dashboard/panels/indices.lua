@@ -3,12 +3,11 @@ local clamp = require "sobolab.base.clamp"
 local export = require "sobolab.ui.dashboard.compared_bars"
 local pane = require "sobolab.ui.screen.pane"
 local result = require "sobolab.measures.result"
+local shares = require "sobolab.ui.screen.shares"
 local style = require "sobolab.figure.style"
 local text = require "sobolab.base.text"
 
-local function share(value, digits)
-  return (("%." .. digits .. "f"):format(value):gsub("^%-(0%.0*)$", "%1"):gsub("^(%-?)0%.", "%1."))
-end
+local share = shares.short
 
 -- A wild estimate gives up decimals, so as to keep within `digits + extra` cells.
 local function fitting(value, digits, extra)
@@ -37,17 +36,36 @@ local function rows_for(state, inside)
   return rows
 end
 
+-- With fewer decimals, if it is wild.
+local function fitting_interval(low, high, digits)
+  for decimals = digits, 0, -1 do
+    if #shares.interval(low, high, decimals) <= 2 * digits + 3 then
+      return shares.interval(low, high, decimals)
+    end
+  end
+  return "wide"
+end
+
+local function is_roomy(width, keys)
+  return width >= 30 + 24 * #keys
+end
+
+-- A table's indices mean little without intervals, so where there is room for one, that is all.
+local function numbered_keys(state, keys, width)
+  return (state.settings.fn or is_roomy(width, keys)) and keys or { keys[#keys] }
+end
+
 local function numbers(state, contender, keys, position, width)
-  local found, spans = state:outcome(contender).indices, {}
-  local roomy = width >= 30 + 22 * #keys
+  local found, spans, roomy = state:outcome(contender).indices, {}, is_roomy(width, keys)
+  keys = numbered_keys(state, keys, width)
   local digits = roomy and 3 or 2
   for _, key in ipairs(found and keys or {}) do
     local value, truth = found[key] and found[key][position], state:true_share(key, position)
     local low, high = interval(found, key, position)
     spans[#spans + 1] = text.pad(value and fitting(value, digits, 2) or "", digits + 3, true)
-    if roomy or #keys == 1 or not state.settings.fn then
-      local margin = low and "±" .. fitting((high - low) / 2, digits, 1) or ""
-      spans[#spans + 1] = { text.pad(margin, digits + 2), "muted" }
+    if roomy or #keys == 1 then
+      local ends = low and fitting_interval(low, high, digits) or ""
+      spans[#spans + 1] = { " " .. text.pad(ends, 2 * digits + 3), "muted" }
     end
     if roomy and truth then
       spans[#spans + 1] = { " true " .. fitting(truth, digits, 1), "muted" }
@@ -111,13 +129,16 @@ local function scroll(state, order, room)
   return state.scroll + 1, math.min(state.scroll + room, #order)
 end
 
-local function annotate(outer, state, first, last, column_width)
+local function annotate(outer, state, first, last, headed, column_width)
   local key = { { "█", "accent" }, " first ", { "░", "accent" }, " total" }
   key[5] = state.run.truth and (state.run.scaled and " ◆ true, scaled" or " ◆ true")
   outer:footnote(key)
   if last - first + 1 < #state.names then
-    outer:note { { ("%d-%d of %d"):format(first, last, #state.names), "muted" } }
-  elseif column_width then -- heads the two columns of numbers
+    local range = ("%d-%d of %d"):format(first, last, #state.names)
+    outer:note { { range .. (#headed == 1 and ", total" or ""), "muted" } }
+  elseif #headed == 1 then
+    outer:note { { "total", "muted" } }
+  elseif headed[2] then -- heads the two columns of numbers
     local rule = column_width > 10 and " " .. ("─"):rep(column_width - 7) .. " " or " "
     local tail = column_width > 10 and " " .. ("─"):rep(column_width - 8) or ""
     outer:note { { "first" .. rule .. "total" .. tail, "muted" } }
@@ -173,7 +194,8 @@ local function draw(inside, state, _, outer)
       draw_bars(inside:part(bar_start, y, bar_width, 1), state, row, position, longest)
     end
   end
-  annotate(outer, state, first, last, rows[1][2][2] and number_width // 2)
+  local headed = rows[1][2][2] and numbered_keys(state, rows[1][2], inside.width) or {}
+  annotate(outer, state, first, last, headed, number_width // 2)
 end
 
 local function click(app, _, y)
