@@ -16,7 +16,7 @@ local for_files = maps.update(maps.copy(checkers), reader.options)
 return function(source, given)
   local is_file = type(source) == "string"
   local options = check.options(given, is_file and for_files or checkers, "analyze")
-  local runs = is_file and reader.read(source, options)
+  local runs = type(source) == "string" and reader.read(source, options)
     or declaring.apply(tables.check(source, "analyze: the first argument"), options)
   local all, asked = analyze.table(runs, options)
   if not all then

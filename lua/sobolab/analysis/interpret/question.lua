@@ -65,7 +65,7 @@ function question.which_outputs(runs, outputs)
   }
 end
 
----@param options table<string, string>
+---@param options table<string, any>
 ---@return string[] keys in order
 function question.keys(options)
   local keys = {}

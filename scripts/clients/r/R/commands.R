@@ -80,5 +80,9 @@ repr_html.sobolab_result <- function(obj, ...) {
 }
 
 knit_print.sobolab_result <- function(x, ...) {
-  if (knitr::is_html_output()) knitr::raw_html(repr_html.sobolab_result(x)) else print(x)
+  if (!knitr::is_html_output()) {
+    return(print(x))
+  }
+  fence <- strrep("`", 100) # longer than any line of the text
+  knitr::asis_output(paste0("\n", fence, "{=html}\n", repr_html.sobolab_result(x), fence, "\n"))
 }
