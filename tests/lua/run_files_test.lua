@@ -65,6 +65,18 @@ t.test("after a change to any file of the program's, it asks, and runs nothing",
   t.equal(work:numbers("started"), { 1, 2 })
 end)
 
+t.test("a program that a shell's script starts with is watched too", function()
+  for _, is_absolute in ipairs { false, true } do
+    local work = workplace()
+    local folder = is_absolute and work:shell("pwd").stdout:match("[^\n]*") or "{here}"
+    local command = ("--command=sh -c '\"%s/sim\" {a} {b} {run} 2>/dev/null'"):format(folder)
+    command = is_absolute and command or command:gsub('"', "")
+    ends(work:run(2, command), 0)
+    work:write("sim", work:read("sim") .. "\n# new\n")
+    ends(work:run(4, command), 2, "sim changed")
+  end
+end)
+
 t.test("the earlier runs can be kept, or set aside", function()
   local work = workplace(COUNTED)
   ends(work:run(2), 0)

@@ -129,7 +129,8 @@ local function crossed_in_copula(f, input, grid, count, start)
   local drawn = sample(inputs.new(names, normals, f.inputs), count, start)
   local scores, steps = conditional_mean.crossed(drawn, count, 0, grid)
   local values = grid:take(steps)
-  local shift = scores_at(dists[input], values, NORMAL:cdf(scores[input])) - scores[input]
+  local within = NORMAL:cdf(scores[input]) --[[@as Array]]
+  local shift = scores_at(dists[input], values, within) - scores[input]
   local probabilities = lists.map(scores, function(own, other)
     return NORMAL:cdf((own + correlations[other] * shift):max(-8):min(8))
   end)

@@ -21,7 +21,7 @@ local FEWEST_ROWS, FEWEST_CROSSED_ROWS = 256, 16
 local MOST_CROSSED = 12 -- inputs that matter, for the orders above the first
 
 ---The most even design that the model's inputs fit.
----@param f Model
+---@param f Model|{inputs: Inputs}
 ---@return "sobol"|"random"
 function truth.design(f)
   return #f.inputs <= SOBOL_DIMENSIONS and "sobol" or "random"

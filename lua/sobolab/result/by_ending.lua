@@ -23,7 +23,8 @@ return function(found, path)
   elseif form == "report" then
     require("sobolab.result.report").html(is_single and { found } or found, path, found.source)
   elseif form == "figure" then
-    local drawn = is_single and require("sobolab.result.figure").bars(found, {}) or found:plot()
+    local single = found --[[@as Indices]]
+    local drawn = is_single and require("sobolab.result.figure").bars(single, {}) or found:plot()
     drawn:save(path)
   end
   return form ~= nil

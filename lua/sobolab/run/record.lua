@@ -2,6 +2,7 @@
 -- processes may append at once. A line that a kill or a full disk tore is no JSON, and is skipped;
 -- records of one kind may be joined with `cat`.
 local bind = require "sobolab.bind.record"
+local digest = require "sobolab.bind.digest"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local json = require "sobolab.base.json"
@@ -58,6 +59,13 @@ local function start(self)
     header = { record = self.kind, format = FORMAT, about = self.about }
     self:append(json.object({ "record", "format", self.about and "about" }, header))
   end
+end
+
+---How a record names a text or a value. Records hold these, so it must not change.
+---@param value any for json.encode
+---@return string
+function record.digest(value)
+  return ("%016x"):format(digest.add(0, type(value) == "string" and value or json.encode(value)))
 end
 
 ---Locks one byte of a file, or frees it. Without locks no record is safe, so that is an error.

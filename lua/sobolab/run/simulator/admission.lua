@@ -4,6 +4,7 @@ local keeper = require "sobolab.bind.keeper"
 local layout = require "sobolab.run.simulator.layout"
 local ledgers = require "sobolab.run.simulator.ledger"
 local lists = require "sobolab.base.lists"
+local record = require "sobolab.run.record"
 local text = require "sobolab.base.text"
 
 local admission = {}
@@ -15,15 +16,15 @@ local admission = {}
 local function identity(program, design)
   local templates = {}
   for position, template in ipairs(program.templates) do
-    templates[position] = ledgers.digest(template.name .. "\0" .. template.content)
+    templates[position] = record.digest(template.name .. "\0" .. template.content)
   end
   local outputs = { program.read or "", table.unpack(program.outputs or {}) }
   local parts = {
-    "command=" .. ledgers.digest(table.concat(program.words, "\0")),
-    "templates=" .. ledgers.digest(templates),
-    "outputs=" .. ledgers.digest(table.concat(outputs, "\0")),
-    "inputs=" .. ledgers.digest(require("sobolab.models.saved.inputs").export(program.inputs)),
-    "design=" .. ledgers.digest { design.kind or "", design.second or false, design.levels or 0 },
+    "command=" .. record.digest(table.concat(program.words, "\0")),
+    "templates=" .. record.digest(templates),
+    "outputs=" .. record.digest(table.concat(outputs, "\0")),
+    "inputs=" .. record.digest(require("sobolab.models.saved.inputs").export(program.inputs)),
+    "design=" .. record.digest { design.kind or "", design.second or false, design.levels or 0 },
     "seed=" .. (design.seed or ""),
     design.replicates and "replicates=" .. design.replicates,
   }

@@ -3,10 +3,8 @@
 -- the design has had; {chosen = RUN, rows = ...}, rows that take the design's place from that run
 -- on; and those of versions.lua and table_file.lua.
 local bind = require "sobolab.bind.record"
-local digest = require "sobolab.bind.digest"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
-local json = require "sobolab.base.json"
 local layout = require "sobolab.run.simulator.layout"
 local lists = require "sobolab.base.lists"
 local record = require "sobolab.run.record"
@@ -38,12 +36,6 @@ local TURN, IN_USE = 0, 1 << 60 -- bytes of the lock file; each run has one betw
 ---@field on_node? boolean
 ---@field spell fun(answer: string): string how the user gives `if_changed`
 ---@field ask fun(format: string, ...) raises a question
-
----@param value any for json.encode
----@return string
-function ledger.digest(value)
-  return ("%016x"):format(digest.add(0, type(value) == "string" and value or json.encode(value)))
-end
 
 local function lock(self, byte, how)
   return record.lock(self.locks, self.folder, byte, how)

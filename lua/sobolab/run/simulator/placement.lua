@@ -34,6 +34,7 @@ local function set_of(words)
   return set
 end
 
+local PATH_LETTER = "[^%s\0\"'`;,|&<>(){}]" -- of a path within other text
 local CODE_ENDINGS = set_of [[
   awk bash csh do exe jar java jl js ksh lua m mjs php pl ps1 py pyc pyz r rb sas sce sci sed sh so
   tcl ts wl wls zsh]]
@@ -100,10 +101,24 @@ end
 ---@param source string
 ---@param here string
 local function add_mentioned(self, source, here)
-  for name, after in source:gmatch("{here}/([^%s\0\"'`;,|&<>(){}]+)({?)") do
+  for name, after in source:gmatch("{here}/(" .. PATH_LETTER .. "+)({?)") do
     local path = here .. "/" .. name
     if after == "" then
       add_file(self, { name = name, path = path, shared = not is_code(path, "") })
+    end
+  end
+end
+
+---Notes the files inside a word that is itself no file, such as a shell's script. Of those that it
+---names by an absolute path only code counts, since the others are often where its output goes.
+---@param self Placement
+---@param word string
+---@param here string
+local function add_within(self, word, here)
+  add_mentioned(self, word, here)
+  for path in (" " .. word):gmatch("[%s\"'`;|&(](/" .. PATH_LETTER .. "+)") do
+    if system.file_size(path) and is_code(path, "") then
+      add_file(self, { name = path, path = path })
     end
   end
 end
@@ -129,7 +144,7 @@ function placement.new(program)
       add_file(self, { name = name, path = path })
     elseif filled then
       path = filled == true and path or filled
-    elseif whole:find("^/") then
+    elseif whole:find("^/") and (system.file_size(whole) or not path:find("[%s;|&<>]")) then
       add_file(self, { name = name, path = whole, shared = not is_code(whole, before) })
     elseif system.file_size(path) then
       add_file(self, { name = name, path = here .. "/" .. path })
@@ -139,7 +154,7 @@ function placement.new(program)
         self.copied[position], path = add_copy(self, path, here), ""
       end
     else
-      add_mentioned(self, word, here)
+      add_within(self, word, here)
     end
     self.words[position] = (flag or "") .. path
     before = word:find("^%-") and before or word

@@ -6,9 +6,9 @@ local files = require "sobolab.base.files"
 local job = require "sobolab.base.job"
 local keeper = require "sobolab.bind.keeper"
 local layout = require "sobolab.run.simulator.layout"
-local ledgers = require "sobolab.run.simulator.ledger"
 local lists = require "sobolab.base.lists"
 local queue = require "sobolab.run.simulator.queue"
+local record = require "sobolab.run.record"
 local shell_words = require "sobolab.base.shell_words"
 local system = require "sobolab.bind.system"
 local text = require "sobolab.base.text"
@@ -167,7 +167,7 @@ end
 function slurm.attach(campaign, options)
   local folder = assert(keeper.real_path(campaign.ledger.folder))
   local self = { campaign = campaign, options = options, logs = layout.slurm_folder(folder) }
-  self.name = "sobolab-" .. ledgers.digest(folder)
+  self.name = "sobolab-" .. record.digest(folder)
   function campaign.execute(runs)
     execute(self, runs)
   end

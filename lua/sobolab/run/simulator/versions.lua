@@ -1,9 +1,8 @@
 -- Which version of a program made each run. A version is the digests of the program's files. In a
 -- record, {version = ID, files = ...} defines one, and an outcome's `by` names one. {keep = ID,
 -- as = ID} lets the runs of one stand for another's; {log = NAME} marks a file that runs append to.
-local digest = require "sobolab.bind.digest"
 local failure = require "sobolab.base.failure"
-local json = require "sobolab.base.json"
+local records = require "sobolab.run.record"
 local watch = require "sobolab.run.simulator.watch"
 
 local versions = {}
@@ -50,12 +49,6 @@ function Versions:note(entry)
   end
 end
 
----@param files Digests
----@return string id
-local function identify(files)
-  return ("%016x"):format(digest.add(0, json.encode(files)))
-end
-
 ---Finds the present version.
 ---@param on_node? boolean a cluster's nodes may have other builds of the system's own programs
 function Versions:look(on_node)
@@ -66,7 +59,7 @@ function Versions:look(on_node)
       self.present[file.name] = assert(submitted)[file.name]
     end
   end
-  self.id = identify(self.present)
+  self.id = records.digest(self.present)
 end
 
 ---@param self Versions
@@ -138,7 +131,7 @@ function Versions:append(outcome, sync)
   outcome.by = self.id
   if changed then
     local files = { [changed.name] = UNSTEADY }
-    outcome.by = identify(files)
+    outcome.by = records.digest(files)
     self.record:append { version = outcome.by, files = files }
   end
   self.record:append(outcome, sync)

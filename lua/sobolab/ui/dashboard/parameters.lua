@@ -20,7 +20,7 @@ local SCALE_WIDTH = 50 -- cells
 ---@return number?
 local function value_of(f, name)
   local value = name == "noise" and (f.noise or 0) or (f.params or {})[name]
-  return math.type(value) and (math.tointeger(value) or value) or nil
+  return type(value) == "number" and (math.tointeger(value) or value) or nil
 end
 
 ---@param f Model
