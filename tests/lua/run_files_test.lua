@@ -66,11 +66,11 @@ t.test("after a change to any file of the program's, it asks, and runs nothing",
 end)
 
 t.test("a program that a shell's script starts with is watched too", function()
-  for _, is_absolute in ipairs { false, true } do
+  for name, folder in pairs { relative = "{here}", absolute = t.path("absolute") } do
     local work = workplace()
-    local folder = is_absolute and work:shell("pwd").stdout:match("[^\n]*") or "{here}"
-    local command = ("--command=sh -c '\"%s/sim\" {a} {b} {run} 2>/dev/null'"):format(folder)
-    command = is_absolute and command or command:gsub('"', "")
+    work:shell(("mv %s ../%s"):format(t.quote(work.folder), name)) -- a name with no space
+    work.name, work.folder = name, t.path(name)
+    local command = ("--command=sh -c '%s/sim {a} {b} {run} 2>/dev/null'"):format(folder)
     ends(work:run(2, command), 0)
     work:write("sim", work:read("sim") .. "\n# new\n")
     ends(work:run(4, command), 2, "sim changed")

@@ -62,6 +62,9 @@ local function content(state)
   end
   local options = { xlabel = "n", ylabel = "error", log = state.log and "xy" or nil }
   options.xlim = #sizes > 1 and { sizes[1], sizes[#sizes] } or nil
+  if (state.settings.replicates or 1) > 1 then
+    options.caption = "Bands are the range of the replicates."
+  end
   return all[1] and figure.new(all, options), note[2] and note
 end
 
