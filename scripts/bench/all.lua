@@ -247,6 +247,7 @@ local OTHERS = {
   "forest",
   "estimators",
   "read",
+  "clients",
   "dashboard",
   "study",
   "paper",
