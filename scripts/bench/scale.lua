@@ -1,8 +1,10 @@
 -- Whole analyses of many rows, many outputs and many inputs.
---   scripts/run --threads 2 scripts/bench/scale.lua [rows] [outputs] [inputs]
+--   scripts/run --threads 2 scripts/bench/scale.lua [rows] [outputs] [inputs] [tenfold]
 local bench = dofile((arg[0]:gsub("[^/]*$", "support.lua", 1)))
 local inputs = require "sobolab.data.inputs"
+local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
+local system = require "sobolab.bind.system"
 
 local path = bench.path("scale.csv")
 
@@ -123,6 +125,50 @@ function parts.inputs()
   bench.report("Seconds for 500 rows", rows)
 end
 
-for _, name in ipairs(arg[1] and arg or { "rows", "outputs", "inputs" }) do
+---@param shape {rows: integer, inputs: integer, outputs: integer}
+---@return number seconds of the command
+---@return number megabytes at its peak
+local function cost_of(shape)
+  local base, outputs = inputs.numbered(shape.inputs):sample(shape.rows, { seed = 1 }), {}
+  local noise = inputs.numbered(shape.outputs, dist.normal(0, 0.05)):sample(shape.rows).columns
+  for step, own in ipairs(noise) do
+    local time = step / shape.outputs
+    outputs[("y%05d"):format(step)] = (base.x1 + time * base.x2 * base.x3):exp()
+      + (base.x4 - base.x5):abs()
+      + own
+  end
+  base:with(outputs):save(path)
+  local command = "/usr/bin/time -f '%%e %%M' %s --threads %d analyze %s 2>&1 >/dev/null"
+    .. " -x x1:x%d -y y00001:y%05d"
+  local program = bench.quote(system.root .. "/sobolab")
+  command = command:format(program, job.threads(), bench.quote(path), shape.inputs, shape.outputs)
+  local seconds, kilobytes = bench.shell(command):match("(%S+) (%d+)%s*$")
+  return assert(tonumber(seconds)), tonumber(kilobytes) / 1024
+end
+
+function parts.tenfold()
+  local rows = { { "rows", "inputs", "outputs", "seconds", "factor", "MB", "factor" } }
+  for _, ladder in ipairs {
+    { "rows", 100, 1000, 10000, 100000, 1000000 },
+    { "inputs", 10, 100, 1000, 10000 },
+    { "outputs", 1, 10, 100, 1000 },
+  } do
+    local last = {}
+    for position = 2, #ladder do
+      local shape = { rows = 200, inputs = 10, outputs = 1 }
+      shape[ladder[1]] = ladder[position]
+      local seconds, megabytes = cost_of(shape)
+      local row = { shape.rows, shape.inputs, shape.outputs, seconds, "", megabytes, "" }
+      if last[1] then
+        row[5], row[7] = seconds / last[1], megabytes / last[2]
+      end
+      table.insert(rows, row)
+      last = { seconds, megabytes }
+    end
+  end
+  bench.report("Ten times the rows, inputs or outputs", rows)
+end
+
+for _, name in ipairs(arg[1] and arg or { "rows", "outputs", "inputs", "tenfold" }) do
   parts[name]()
 end
