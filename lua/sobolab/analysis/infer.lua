@@ -28,17 +28,14 @@ local STRUCTURE_DOUBT = 2.5 -- the sd of the log odds that what a draw leaves ov
 local MOST_STRUCTURE = 0.8
 local FREEDOM = 6
 
----Held-out errors say little between poor fits, so the posterior then takes more. It also takes
----the part of the mean, towards which the others must shrink if there is no posterior.
+---The posterior takes the part of the mean, towards which the others must shrink if there is none.
+---Only it can tell a cluster's own effect from an input's, so it then takes half of their part too.
 ---@param ensemble Ensemble
 ---@return Member[] members whose weights sum to 1, heaviest first
 ---@return number shrink
 local function weigh(ensemble)
   local sampled, weighed, sum = ensemble.posterior, {}, 0
-  local kept = sampled and 1 - ensemble.held_out.unexplained ^ 2 or 1
-  if sampled and ensemble.held_out.is_clustered then
-    kept = kept / 2 -- only the posterior can tell a cluster's own effect from an input's
-  end
+  local kept = sampled and ensemble.held_out.is_clustered and 0.5 or 1
   for _, member in ipairs(ensemble.members) do
     if member.candidate ~= sampled then
       table.insert(weighed, { candidate = member.candidate, weight = kept * member.weight })

@@ -177,7 +177,7 @@ local function next_size(self, is_first)
   local may_do = is_first
     or index_error(forecast(self, self.latest[1], rows) / self.variance, rows)
       <= CLEARLY * self.allowed
-  return may_do and 1.5 * GROWTH * self.size < self.folds.data.rows and GROWTH * self.size
+  return may_do and 2 * GROWTH * self.size < self.folds.data.rows and GROWTH * self.size
     or math.huge
 end
 
@@ -228,6 +228,9 @@ return function(problem, candidates, start, for_predictions)
       self.folds, left = self.whole, lists.concat(left, { bar and bar.candidate })
     end
     chosen = try(self, left)
+  end
+  if first_size < math.huge and not for_predictions then
+    left = { self.latest[1].candidate } -- from so many rows, a blend would hardly move an index
   end
   return chosen or selected(self, selection.race(self.folds, left, self.latest))
 end

@@ -22,16 +22,18 @@ local NORMALS = 31 -- the groups take turns with these
 ---Nothing shows whose the unresolved effect is. It is taken for a product with a factor for each
 ---group, which varies by a random part w of its mean square: the larger, the more the group does in
 ---the draw. Then T = w / (1 - prod (1 - w)), and S = T prod (1 - w) over the other groups.
+---A surrogate that the user named may be blind to a whole input, and so is no guide to w.
 ---@param parts Parts
 ---@param count integer of the groups
 ---@param chance Chance
+---@param is_named boolean
 ---@return Array[] first
 ---@return Array[] total
-local function of_unresolved(parts, count, chance)
+local function of_unresolved(parts, count, chance, is_named)
   local normals, involved, flat = chance:normals(math.min(count, NORMALS)), {}, 1
   for group = 1, count do
     local own = parts.total[group] or (0 * parts.variance)
-    local median = own:max(0):sqrt():max(0.1 / count):min(MOST_INVOLVED)
+    local median = own:max(0):sqrt():max(is_named and 0.5 or 0.1 / count):min(MOST_INVOLVED)
     involved[group] = chance.shares(median, INVOLVEMENT_DOUBT * normals[group % #normals + 1])
     flat = flat * (1 - involved[group])
   end
@@ -54,7 +56,7 @@ return function(problem, ensemble, inference)
   local count = #inference.draws.inputs.groups.names
   local variance = (parts.variance + inference.unresolved + inference.noise):max(1e-300)
   local drawn, fine = parts.variance / variance, inference.unresolved / variance
-  local fine_first, fine_total = of_unresolved(parts, count, chance)
+  local fine_first, fine_total = of_unresolved(parts, count, chance, ensemble.is_named)
   local shares = { variance = variance, noise = inference.noise / variance, errors = errors }
   shares.first, shares.total = {}, {}
   for group = 1, count do
