@@ -1,6 +1,7 @@
 #include "bind/bind.h"
 #include "core/inputs/agreement.h"
 #include "core/inputs/rule.h"
+#include "core/models/scale.h"
 
 static int new_dist(lua_State *L) {
   const char *family = luaL_checkstring(L, 1);
@@ -164,6 +165,15 @@ static int is_stratified(lua_State *L) {
   return 1;
 }
 
+/* variance_beyond(distribution, rows, least, most), for the scale of such rows. */
+static int variance_beyond(lua_State *L) {
+  const sl_dist *law = sl_check_object(L, 1, SL_DIST);
+  const sl_scale scale =
+      sl_scale_of(law, sl_check_size(L, 2), luaL_checknumber(L, 3), luaL_checknumber(L, 4), false);
+  lua_pushnumber(L, sl_variance_beyond(&scale, law));
+  return 1;
+}
+
 SL_MODULE(dist) {
   static const luaL_Reg functions[] = {{"new", new_dist},
                                        {"weighted", weighted},
@@ -177,6 +187,7 @@ SL_MODULE(dist) {
                                        {"compare", compare},
                                        {"density_ratios", density_ratios},
                                        {"is_stratified", is_stratified},
+                                       {"variance_beyond", variance_beyond},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;

@@ -78,12 +78,12 @@ t.statistical("a fit's own scatter is not counted again in what it leaves over",
 end)
 
 t.statistical("what unsteady fits miss is more often an effect, and less often noise", function()
-  local function as_effect(runs)
-    local _, inference = solve(runs, { degree = 3 })
+  local function as_effect(runs, options)
+    local _, inference = solve(runs, options)
     return (inference.unresolved / (inference.unresolved + inference.noise + 1e-300)):median()
   end
-  t.between(as_effect(sample("abs(x1 - x2) * abs(x3 - x4)", nil, 300, 1)), 0.1, 1)
-  t.between(as_effect(sample("x1 + 0 * (x2 + x3 + x4)", 0.2, 300, 1)), 0, 0.05)
+  t.between(as_effect(sample("abs(x1 - x2) * abs(x3 - x4)", nil, 300, 1), { degree = 3 }), 0.1, 1)
+  t.between(as_effect(sample("x1 + 0 * (x2 + x3 + x4)", 0.2, 300, 1), { model = "chaos" }), 0, 0.05)
 end)
 
 t.statistical("an effect too weak for any fold to find is not ruled out", function()
@@ -116,14 +116,20 @@ t.statistical("in pure noise, no surrogate shows an effect", function()
   end
 end)
 
-t.test("an exact fit's interval allows for rounding and quadrature", function()
-  local given = inputs { { "a", dist.lognormal(0, 0.3) }, { "b", dist.gamma(0.7) } }
-  local f = fn.formula("2 * a + b", { inputs = given })
-  local own = 4 * (math.exp(0.09) - 1) * math.exp(0.09)
-  t.equal(
-    holds(solve(f:sample(60, { seed = 1 }), { model = "chaos" }).first, 1, own / (own + 0.7)),
-    1
-  )
+t.test("an effect may go on into a long tail that no row reaches", function()
+  for _, spread in ipairs { 0.3, 1 } do
+    local given = inputs { { "a", dist.lognormal(0, spread) }, { "b", dist.gamma(0.7) } }
+    local d = fn.formula("0.4 * a + b", { inputs = given }):sample(60, { seed = 1 })
+    local own = 0.16 * (math.exp(spread ^ 2) - 1) * math.exp(spread ^ 2)
+    local first = solve(d, { model = "chaos" }).first
+    t.between(own / (own + 0.7), first.low[1], first.high[1])
+    t.between(first.high[1] - first.low[1], 0, 0.1 * spread)
+  end
+end)
+
+t.test("an exact fit's interval is as wide as the rounding that the exact engine allows", function()
+  local first = solve(sample("x1 + 2 * x2", nil, 30, 1), { model = "chaos" }).first
+  t.between(0.2 + require("sobolab.measures.exact").MOST_ROUNDING, first.low[1], first.high[1])
 end)
 
 t.statistical("intervals for dependent inputs hold the closed form as often as stated", function()

@@ -99,6 +99,23 @@ sl_scale sl_scale_of(const sl_dist *law, size_t rows, double least, double most,
   return scale;
 }
 
+double sl_variance_beyond(const sl_scale *scale, const sl_dist *law) {
+  enum { SCORES = 161 }; /* from -8 to 8 */
+  if (scale->low <= law->low && scale->high >= law->high)
+    return 0;
+  double weights[SCORES], straight[SCORES], held[SCORES];
+  for (size_t i = 0; i < SCORES; i++) {
+    const double z = (double)i / 10 - 8, tail = gsl_cdf_ugaussian_Q(fabs(z));
+    const double x = z < 0 ? sl_dist_quantile(law, tail) : sl_dist_upper_quantile(law, tail);
+    weights[i] = exp(-z * z / 2);
+    straight[i] = (x - scale->pivot) / scale->width;
+    held[i] = (fmin(fmax(x, scale->low), scale->high) - scale->pivot) / scale->width;
+  }
+  return gsl_stats_wvariance(weights, 1, straight, 1, SCORES) /
+             gsl_stats_wvariance(weights, 1, held, 1, SCORES) -
+         1;
+}
+
 bool sl_scale_read(size_t count, const double *parameters, sl_scale *scale) {
   if (count < SL_SCALE_SIZE)
     return false;

@@ -19,6 +19,10 @@ enum { SL_SCALE_SIZE = sizeof(sl_scale) / sizeof(double) };
    samples of a law share their scale. It is curved if `may_curve` and the law has a long tail. */
 sl_scale sl_scale_of(const sl_dist *law, size_t rows, double least, double most, bool may_curve);
 
+/* By what share the variance of a straight line under `law` exceeds that of one which is flat
+   beyond the scale's ends. */
+double sl_variance_beyond(const sl_scale *scale, const sl_dist *law);
+
 /* False if the parameters are no scale. */
 bool sl_scale_read(size_t count, const double *parameters, sl_scale *scale);
 

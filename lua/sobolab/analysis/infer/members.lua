@@ -12,7 +12,6 @@ local members = {}
 ---@field structure number about what share of that is no noise
 
 local COMPARED_ROWS = 512
-local FREEDOM = 12 -- of the jackknife's variance
 local DETECTABLE = 2 -- clusters' shares of the residuals: so small an effect may go unseen
 
 ---@param found Posterior
@@ -64,14 +63,14 @@ function members.of_folds(problem, ensemble, candidate, shrink, chance)
   end
   local unstable, missed = fits and instability(folds, fits, points) or 0, held_out.missed + 1e-300
   -- The jackknife overstates the variance of an unstable fit (Efron and Stein, 1981).
-  local scale = shrink * chance:studentising(FREEDOM) / math.sqrt(1 + 2 * unstable / missed)
+  local scale = shrink / math.sqrt(1 + 2 * unstable / missed)
   local contrasts, constant = chance:contrasts(folds.count), (1 - shrink) * folds.data.y:mean()
   for draw = 1, chance.count do
     local terms = {}
     if fits then
       terms[1] = { source = fits[cross_validation.WHOLE], weight = shrink }
       for fold, contrast in ipairs(contrasts) do
-        local weight = (folds.count - 1) * scale[draw] * contrast[draw]
+        local weight = (folds.count - 1) * scale * contrast[draw]
         table.insert(terms, { source = fits[fold], weight = weight })
       end
     end

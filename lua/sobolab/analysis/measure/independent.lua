@@ -1,4 +1,5 @@
 -- The draws' shares of variance, for independent inputs.
+local allow_for_tails = require "sobolab.analysis.measure.tails"
 local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.draws"
 local clamp = require "sobolab.base.clamp"
@@ -134,5 +135,7 @@ return function(problem, ensemble, inference, chance)
       end
     end
   end
-  return sampled.corrected(rough, precise, inference.fit_of), errors
+  local parts = sampled.corrected(rough, precise, inference.fit_of)
+  allow_for_tails(parts, problem.rows.data, chance)
+  return parts, errors
 end
