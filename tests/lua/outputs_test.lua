@@ -93,10 +93,14 @@ t.statistical(
       end
     end
     t.between(held, 50, 60)
-    local point = combined[#combined // 2]
-    local alone = analyze(runs, { y = point.output, seed = 1 })
-    local ratio = (point.first_hi.x2 - point.first_lo.x2) / (alone.first_hi.x2 - alone.first_lo.x2)
-    t.between(ratio, 0.6, 1.6)
+    local together, apart = 0, 0
+    for position = 3, #combined, 5 do
+      local point = combined[position]
+      local alone = analyze(runs, { y = point.output, seed = 1 })
+      together = together + point.first_hi.x2 - point.first_lo.x2
+      apart = apart + alone.first_hi.x2 - alone.first_lo.x2
+    end
+    t.between(together / apart, 0.6, 1.6)
   end
 )
 
