@@ -156,7 +156,7 @@ function parts.tenfold()
     local last = {}
     for position = 2, #ladder do
       local shape = { rows = 200, inputs = 10, outputs = 1 }
-      shape[ladder[1]] = ladder[position]
+      shape[ladder[1]] = math.tointeger(ladder[position])
       local seconds, megabytes = cost_of(shape)
       local row = { shape.rows, shape.inputs, shape.outputs, seconds, "", megabytes, "" }
       if last[1] then

@@ -118,9 +118,10 @@ local function try_first_rows(self, candidates)
   local left = table.move(candidates.all, 2, #candidates.all, 1, {})
   local chosen = try(self, candidates.screens)
   local screened = self.latest[1].square
-  chosen = chosen
-    or try(self, left)
-    or self.latest[1].square > ROUGH * self.variance and set_bar(self, candidates.scaling)
+  chosen = chosen or try(self, left)
+  if not chosen and self.latest[1].square > ROUGH * self.variance then
+    chosen = set_bar(self, candidates.scaling)
+  end
   local is_comparable = self.bar and self.folds == self.whole
   local least = math.min(self.latest[1].square, is_comparable and self.bar.square or math.huge)
   if not chosen and screened < FAR * least then
@@ -131,7 +132,7 @@ local function try_first_rows(self, candidates)
     left = lists.concat(rescaled(self.folds, self.latest, nil), left)
     chosen = try(self, left)
   end
-  return chosen or nil, left
+  return chosen, left
 end
 
 ---@param self Growth
