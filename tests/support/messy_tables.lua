@@ -197,6 +197,35 @@ KINDS.dependent = {
   end,
 }
 
+-- Measured, not drawn: the inputs share a few hidden causes, and one may be near a sum of others.
+KINDS.observed = {
+  rows = true,
+  design = function(case)
+    local causes, scores = {}, {}
+    for cause = 1, math.random(3) do
+      causes[cause] = noise(case.n)
+    end
+    local most_shared, is_skewed = between(0.3, 0.9), math.random(4) > 1
+    for input = 1, case.count do
+      local common, shared = 0, between(0.1, most_shared)
+      for _, cause in ipairs(causes) do
+        common = common + between(-1, 1) * cause
+      end
+      scores[input] = shared ^ 0.5 * standard(common) + (1 - shared) ^ 0.5 * noise(case.n)
+      case.marginals[input] = is_skewed and MARGINALS[pick { 2, 2, 4, 4, 5, 6 }]()
+        or case.marginals[input]
+    end
+    if case.count > 4 and math.random(3) == 1 then
+      local order = shuffled(lists.up_to(case.count))
+      scores[order[1]] = standard(scores[order[2]] + scores[order[3]] + 0.5 * noise(case.n))
+    end
+    for input, score in ipairs(scores) do
+      case.u[input], case.unjudged[input] = NORMAL:cdf(score), true
+    end
+    case.noise = between(0.1, 1.2)
+  end,
+}
+
 KINDS.identifiers = {
   rows = true,
   design = function(case)

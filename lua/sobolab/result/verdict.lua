@@ -54,6 +54,23 @@ local function at_most(share)
   return percent(math.ceil(share * 1000 + 1e-9) / 1000)
 end
 
+---A fit that explains nothing gives arbitrary estimates, so none is quoted.
+---@param set {total: number, total_lo: number, total_hi: number}
+---@param informative boolean
+---@return string
+local function judged_together(set, informative)
+  if set.total_hi < MATTERS then
+    return ("and can be fixed together, at a cost of under %s"):format(at_most(set.total_hi))
+  elseif not informative then
+    return "so judge them together"
+  end
+  return ("so judge them together: their joint total index is %s (%s to %s)"):format(
+    percent(set.total),
+    percent(set.total_lo),
+    percent(set.total_hi)
+  )
+end
+
 local function add_tied_sets(said, a)
   for position, set in ipairs(a.tied) do
     if position > MOST_SETS then
@@ -64,13 +81,7 @@ local function add_tied_sets(said, a)
     end
     said[#said + 1] = ("%s are tied to each other, %s."):format(
       text.join(set.names, MOST_NAMES),
-      set.total_hi < MATTERS
-          and ("and can be fixed together, at a cost of under %s"):format(at_most(set.total_hi))
-        or ("so judge them together: their joint total index is %s (%s to %s)"):format(
-          percent(set.total),
-          percent(set.total_lo),
-          percent(set.total_hi)
-        )
+      judged_together(set, a.informative)
     )
   end
   said[#said + 1] = "With dependent inputs, first counts all that an input tells, also through \z

@@ -14,9 +14,12 @@ local sweeps = {}
 ---@class Sweeps
 ---@field away Array[] for each input, 1 in the rows where it has left its base value
 ---@field moved Array how many inputs have, in each row
----@field base string[] such as "a = 0"
+---@field base string[] such as "a = 0", for those whose base value is known
 
 local MOST_OTHER_ROWS = 0.1
+
+---The level of an input at the base point, where the table does not give its value.
+sweeps.BASE = "(base)"
 
 ---@param names string[]
 ---@param x Array[]
@@ -26,20 +29,20 @@ function sweeps.find(names, x)
   for position, column in ipairs(x) do
     local numbers, distinct = units.number { column }
     local _, sizes = units.means(numbers, numbers)
-    local usual = (sizes * -1):order()[1]
+    local marked = lists.find(column:levels() or {}, sweeps.BASE) and column:eq(sweeps.BASE):which()
+    local usual = marked and #marked > 0 and numbers[marked[1]] or (sizes * -1):order()[1]
     local value = column[units.first_rows(numbers)[usual]]
     found.away[position] = numbers:ne(usual)
-    found.base[position] = ("%s = %s"):format(
-      names[position],
-      math.type(value) and text.number(value) or value
-    )
+    local shown = math.type(value) and text.number(value) or value
+    lists.extend(found.base, { not marked and ("%s = %s"):format(names[position], shown) or nil })
     moved, varying = moved + found.away[position], varying + (distinct > 1 and 1 or 0)
     if moved:gt(1):mean() > MOST_OTHER_ROWS then
       return nil
     end
   end
   found.moved = moved
-  local is_one_choice = moved:min() == 1 and moved:max() == 1 and #x[1] > 4 * varying
+  local moves_one = moved:min() == 1 and moved:max() == 1
+  local is_one_choice = moves_one and found.base[1] and #x[1] > 4 * varying
   return varying > 1 and not is_one_choice and found or nil
 end
 
@@ -73,7 +76,7 @@ function sweeps.analyse(design, runs, output)
         return "unknown"
       end)
     ),
-    notes = { ("The base point is %s."):format(text.join(design.base, 12)) },
+    notes = { design.base[1] and ("The base point is %s."):format(text.join(design.base, 12)) },
   }, { swing = swings })
   found.verdict = {
     ("The rows move one input at a time. A swing is the range of %s along one sweep, with the \z

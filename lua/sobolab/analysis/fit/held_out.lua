@@ -14,6 +14,22 @@ local units = require "sobolab.bind.units"
 local CLEAR = 2.5 -- standard errors
 local TOGETHER = 0.3 -- correlation of two residuals in one cluster
 
+---Whether the output differs between a few points that were each run several times, by the
+---Kruskal-Wallis test, in Wilson and Hilferty's normal form. Held-out errors need far more rows.
+---@param rows Rows
+---@return boolean
+local function points_differ(rows)
+  local n = rows.data.rows
+  local points, count = units.number(rows.data.x)
+  if 2 * count > n or rows.cluster_count < n then
+    return false
+  end
+  local ranks = rows.data.y:ranks()
+  local statistic = (n - 1) * units.means(ranks, points):take(points):variance() / ranks:variance()
+  local spread = 2 / (9 * (count - 1))
+  return (statistic / (count - 1)) ^ (1 / 3) > 1 - spread + CLEAR * math.sqrt(spread)
+end
+
 ---@param problem Problem
 ---@param folds Folds
 ---@param residuals Array fold after fold
@@ -42,7 +58,9 @@ return function(problem, folds, residuals)
     missed_error = missed_error,
     q2 = gain / variance,
     unexplained = clamp(1 - gain / variance, 0, 1),
-    informative = gain > CLEAR * gain_error or gain > variance / 2,
+    informative = gain > CLEAR * gain_error
+      or gain > variance / 2
+      or gain > 0 and points_differ(rows),
     clusters = count,
   }
 end

@@ -22,6 +22,12 @@ names.is_run = one_of [[run runid runno runnumber runnr id sim simid simulation 
   trialid case caseid sample sampleid member experiment experimentid realization realisation job]]
 names.is_point = one_of "scenario scenarioid policy policyid design designid point config"
 names.is_status = one_of "state status runstatus exitstatus outcome"
+names.is_order = one_of "runorder stdorder standardorder"
+names.is_parameter = one_of [[parameter param parametername paramname factor swept sweep sweptparam
+  sweptparameter sweepparam sweepparameter varied variedparam variedparameter]]
+names.is_value = one_of [[value val parametervalue paramvalue factorvalue sweptvalue sweepvalue
+  level setting multiplier]]
+names.is_base = one_of "base baseline basecase nominal default reference"
 names.means_failure = one_of "fail failed failure error crashed timeout aborted pruned diverged"
 
 local is_replicate = one_of [[rep reps repeat repetition replicate replication replica randomstate

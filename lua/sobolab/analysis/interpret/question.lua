@@ -15,7 +15,7 @@ local question = {}
 ---@field outputs? string[] the columns to choose from, if it only asks for the outputs
 ---@field several? boolean all of those may be chosen
 
-local MOST_ANSWERS = 4
+local MOST_ANSWERS, MOST_NAMED = 4, 6
 question.MOST_ANSWERS = MOST_ANSWERS
 
 ---The shortest way to name the columns: "a:d" where four or more follow each other.
@@ -35,13 +35,20 @@ function question.abbreviate(runs, names)
   return table.concat(parts, ",")
 end
 
----@param rivals string[]
+---Of many rivals, those at the ends get a command, since that is where outputs stand.
+---@param runs Table
+---@param rivals string[] in the table's order
 ---@return Question
-function question.which_output(rivals)
+function question.which_output(runs, rivals)
+  local listed = #rivals > MOST_NAMED and question.abbreviate(runs, rivals):gsub(",", ", ")
+    or text.join(rivals)
+  local shown = lists.filter(rivals, function(_, place)
+    return place == 1 or place > #rivals - MOST_ANSWERS + 1
+  end)
   return {
-    doubt = ("the numbers do not tell which of %s is the output"):format(text.join(rivals, 6)),
+    doubt = ("the numbers do not tell which of %s is the output"):format(listed),
     outputs = rivals,
-    answers = lists.map(lists.copy(rivals, math.min(#rivals, MOST_ANSWERS)), function(name)
+    answers = lists.map(shown, function(name)
       return { options = { y = name } }
     end),
   }

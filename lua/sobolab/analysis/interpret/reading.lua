@@ -7,6 +7,7 @@ local failure_codes = require "sobolab.analysis.interpret.failure_codes"
 local lists = require "sobolab.base.lists"
 local long_table = require "sobolab.analysis.interpret.long_table"
 local maps = require "sobolab.base.maps"
+local named_sweeps = require "sobolab.analysis.interpret.named_sweeps"
 local results = require "sobolab.result.set"
 local roles = require "sobolab.analysis.interpret.roles"
 local series = require "sobolab.result.series"
@@ -142,12 +143,18 @@ local function special_columns(runs, options)
   return self, set_aside
 end
 
----Finds the runs, and gives each one row if they are series.
+---Finds the runs, and gives each one row if they are series, and each swept input a column.
 ---@param self Reading
 ---@param set_aside table<string, string>
 ---@param options ReadingOptions
 ---@return Question?
 local function find_runs(self, set_aside, options)
+  local swept = not (self.run or options.time) and named_sweeps.find(self.runs, set_aside)
+  if swept then
+    local wide, doubt = named_sweeps.widen(self.runs, swept, set_aside)
+    self.runs = wide or self.runs
+    return doubt
+  end
   local layout, asked = long_table.find(self.runs, {
     run = self.run,
     time = one_column(self.runs, options.time, "time"),

@@ -1,4 +1,5 @@
 -- Each column's role: what the user has declared, and the rest from the names and values.
+local block = require "sobolab.analysis.interpret.roles.block"
 local bookkeeping = require "sobolab.data.table.bookkeeping"
 local columns = require "sobolab.data.table.columns"
 local find_identifiers = require "sobolab.analysis.interpret.roles.identifiers"
@@ -11,6 +12,7 @@ local names = require "sobolab.analysis.interpret.names"
 local probe = require "sobolab.analysis.interpret.roles.probe"
 local question = require "sobolab.analysis.interpret.question"
 local text = require "sobolab.base.text"
+local witnesses = require "sobolab.analysis.interpret.roles.witnesses"
 
 local roles = {}
 
@@ -45,6 +47,8 @@ end
 local function reason_by_name(runs, name, convention)
   if roles.is_seed(runs, name) then
     return "a seed"
+  elseif names.is_order(name) then
+    return "the order of the runs"
   elseif
     names.is_status(name) and lists.filter(runs:column(name):levels() or {}, names.means_failure)[1]
   then
@@ -118,6 +122,13 @@ local function names_of(list)
   end)
 end
 
+---@param all string[]
+---@param chosen string[]
+---@return string[] those of `all` that are chosen
+local function in_order(all, chosen)
+  return columns.without(all, columns.without(all, chosen))
+end
+
 ---@class RoleTask
 ---@field runs Table
 ---@field usable string[]
@@ -126,6 +137,8 @@ end
 ---@field by string[] they split the rows, and act on the outputs as inputs do
 ---@field outputs string[] likewise, and then those found
 ---@field doubtful string[]
+---@field flags string[] the outputs that are cut from another
+---@field independent string[] the inputs and doubtful columns that are independent of each other
 ---@field rivals? string[]
 ---@field guessed? boolean
 
@@ -144,8 +157,7 @@ local function add_first_output(task, sample)
   end
   local found = first_output(sample, candidates, is_input)
   task.outputs, task.guessed = { found.column.name }, found.guessed
-  task.rivals = found.rivals
-    and columns.without(task.candidates, columns.without(task.candidates, names_of(found.rivals)))
+  task.rivals = found.rivals and in_order(task.candidates, names_of(found.rivals))
 end
 
 ---A series often starts from one value in every run. Such a step is no constant input.
@@ -175,6 +187,18 @@ local function add_further_outputs(task, sample)
       table.insert(task.outputs, column.name)
     end
   end
+  local outputs = probed(sample, task.outputs)
+  task.flags = names_of(lists.filter(outputs, function(column)
+    return lists.any(outputs, function(output)
+      return witnesses.is_cut_from(column, output)
+    end)
+  end))
+  local is_input = {}
+  local possible = lists.filter(sample.columns, function(column)
+    is_input[column] = found[column] == "input" or nil
+    return found[column] ~= "output"
+  end)
+  task.independent = names_of(block.largest(possible, is_input).members)
   lists.extend(task.outputs, constant_steps(task))
 end
 
@@ -219,20 +243,28 @@ local function being(list, one, several)
 end
 
 ---Inputs stand together, so each answer takes one more of the doubtful columns for an input, the
----nearest to the sure inputs first.
+---nearest to the sure inputs first. Of many, it takes none, those that are independent, or all.
 ---@param runs Table
 ---@param found Roles
 ---@param doubtful string[]
+---@param independent string[]
 ---@return Question
-local function ask_about_inputs(runs, found, doubtful)
+local function ask_about_inputs(runs, found, doubtful, independent)
   local y = not runs.declared.y and question.abbreviate(runs, found.y) or nil
   local sure, answers = columns.without(found.x, doubtful), {}
   local middle = runs.positions[sure[(#sure + 1) // 2]]
   local nearest_first = lists.sorted_by(doubtful, function(name)
     return math.abs(runs.positions[name] - middle)
   end)
-  for count = 0, #doubtful, #doubtful < question.MOST_ANSWERS and 1 or #doubtful do
-    local outputs = columns.without(doubtful, lists.copy(nearest_first, count))
+  local tied, choices = columns.without(doubtful, independent), { doubtful }
+  if #doubtful < question.MOST_ANSWERS then
+    for count = 1, #doubtful - 1 do
+      table.insert(choices, columns.without(doubtful, lists.copy(nearest_first, count)))
+    end
+  elseif tied[1] and #tied < #doubtful then
+    table.insert(choices, tied)
+  end
+  for _, outputs in ipairs(lists.concat(choices, { {} })) do
     local meaning = lists.concat(
       { being(columns.without(doubtful, outputs), "an input", "inputs") },
       { being(outputs, "another output", "other outputs") }
@@ -244,6 +276,30 @@ local function ask_about_inputs(runs, found, doubtful)
   end
   local either = being(doubtful, "an input or another output", "inputs or other outputs")
   return { doubt = "the numbers do not tell whether " .. either, answers = answers }
+end
+
+---Of several outputs, one is meant if it alone is called y, response or the like, or if the others
+---are flags cut from it.
+---@param task RoleTask
+---@param outputs string[]
+---@return string[] that one, or all
+local function meant(task, outputs)
+  local named = lists.filter(outputs, function(name)
+    return names.is_surely_output(name, task.runs.positions)
+  end)
+  local uncut = columns.without(outputs, task.flags)
+  return #named == 1 and named or #uncut == 1 and uncut or outputs
+end
+
+---@param runs Table
+---@param list string[]
+---@param outputs string[] in order
+---@return string[] those of the list that have an output on either side
+local function standing_between(runs, list, outputs)
+  local place = runs.positions
+  return lists.filter(list, function(name)
+    return place[outputs[1]] < place[name] and place[name] < place[outputs[#outputs]]
+  end)
 end
 
 ---A design whose runs all failed, or were never made, must not have an input taken for its output.
@@ -288,13 +344,15 @@ function roles.find(runs, set_aside, by)
       return #(runs:column(name):levels() or {}) <= 2 -- two categories can be 0 and 1
     end),
     doubtful = {},
+    flags = {},
+    independent = {},
   }
   search(task)
   local unfilled = (task.guessed or task.rivals) and empty_output(runs, reasons)
   if unfilled then
     return { x = declared.x or usable, y = { unfilled }, reasons = reasons }
   end
-  local outputs = columns.without(task.candidates, columns.without(task.candidates, task.outputs))
+  local outputs = meant(task, in_order(task.candidates, task.outputs))
   local found = { reasons = reasons, guessed = task.guessed }
   found.y = declared.y or outputs[1] and outputs or nil
   found.x = declared.x or columns.without(usable, found.y, task.outputs)
@@ -302,7 +360,7 @@ function roles.find(runs, set_aside, by)
     reasons[name] = lists.find(task.outputs, name) and "another output" or "not among the inputs"
   end
   if task.rivals then
-    found.question = question.which_output(task.rivals)
+    found.question = question.which_output(runs, task.rivals)
     local last = runs.names[#runs.names]
     if reasons[last] == "empty" then
       found.question.doubt = ("the last column, %s, is empty, and %s"):format(
@@ -311,11 +369,12 @@ function roles.find(runs, set_aside, by)
       )
     end
   elseif not declared.y and #outputs > 1 then
-    found.question = question.which_outputs(runs, outputs)
+    local possible = lists.concat(outputs, standing_between(runs, task.doubtful, outputs))
+    found.question = question.which_outputs(runs, in_order(task.candidates, possible))
   elseif found.y then
     local are_all = #task.doubtful == #found.x -- some column is an input
     local doubtful = columns.without(task.doubtful, are_all and { found.x[1] } or {})
-    found.question = doubtful[1] and ask_about_inputs(runs, found, doubtful) or nil
+    found.question = doubtful[1] and ask_about_inputs(runs, found, doubtful, task.independent)
   end
   return found
 end

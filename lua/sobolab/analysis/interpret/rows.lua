@@ -104,7 +104,7 @@ local function merge_repeats(self)
     text.count(data.rows - count, "row"),
     self.noise
         and (" They put the noise at %.1f%% of the rows' variance."):format(
-          100 * self.noise / data.y:variance()
+          100 * math.min(self.noise / data.y:variance(), 1)
         )
       or ""
   )

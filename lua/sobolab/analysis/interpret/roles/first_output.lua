@@ -5,6 +5,7 @@ local bookkeeping = require "sobolab.data.table.bookkeeping"
 local lists = require "sobolab.base.lists"
 local names = require "sobolab.analysis.interpret.names"
 local probe = require "sobolab.analysis.interpret.roles.probe"
+local shape = require "sobolab.analysis.interpret.roles.shape"
 
 ---@class FirstOutput
 ---@field column ProbedColumn
@@ -17,6 +18,7 @@ local probe = require "sobolab.analysis.interpret.roles.probe"
 ---@field largest Block of all the columns
 
 local DECISIVE = 6 -- twice the log of a likelihood ratio of 20
+local MOSTLY, DETERMINED = 2 / 3, 0.99
 local WELL_EXPLAINED, TWIN, MOST_TRIED = 0.8, 0.95, 6
 
 ---The independent block, if a column is the output.
@@ -207,6 +209,55 @@ local function elsewhere(search, candidates)
   return rivals[2] and ask(table.unpack(rivals)) or { column = column }
 end
 
+---Links alone can mislead: a chain hides some, and observed inputs have many. So unless the block
+---explains the column, or was plainly drawn as it was not, the table's ends and its closest partner
+---are its rivals.
+---@param search OutputSearch
+---@param found FirstOutput
+---@param candidates ProbedColumn[]
+---@return FirstOutput
+local function confirmed(search, found, candidates)
+  local sample, column = search.sample, found.column
+  local inputs = inputs_for(search, column)
+  if
+    column.shape.uneven and shape.are_even(inputs)
+    or inputs[2] and sample:predict(column, inputs).q2 >= WELL_EXPLAINED
+  then
+    return found
+  end
+  local first, last = candidates[1], candidates[#candidates]
+  local ends = block.without({ last, first }, column)
+  local is_web = #inputs < MOSTLY * (#sample.columns - 1)
+  local own = sample:predict(column, sample.columns).q2
+  if column == last and own >= DETERMINED then
+    return found
+  end
+  local nearest = probe.partners(column, block.without(candidates, first, last))[1]
+  local rivals = lists.concat(ends, { nearest })
+  local is_rivalled = lists.any(rivals, function(rival)
+    local theirs = sample:predict(rival, sample.columns).q2
+    return theirs > own or theirs == own and rival == last
+  end)
+  return (is_web or is_rivalled) and ask(column, table.unpack(rivals)) or found
+end
+
+---The rivals are only the likeliest. A question offers all that could be outputs: the columns
+---outside the block or, if it is a design's levels or a minority, those in it too.
+---@param search OutputSearch
+---@param rivals ProbedColumn[]
+---@param candidates ProbedColumn[]
+---@return ProbedColumn[]
+local function all_possible(search, rivals, candidates)
+  local members, is_rival = lists.set(search.largest.members), lists.set(rivals)
+  local settings = lists.filter(search.sample.columns, function(column)
+    return column.is_setting
+  end)
+  local is_any = settings[2] or 2 * #search.largest.members < #search.sample.columns
+  return lists.filter(candidates, function(column)
+    return is_rival[column] or not search.is_input[column] and (is_any or not members[column])
+  end)
+end
+
 ---@param sample Probe
 ---@param candidates ProbedColumn[] those that may be outputs, in order
 ---@param is_input table<ProbedColumn, true>
@@ -246,9 +297,13 @@ return function(sample, candidates, is_input)
   if found or #free < 2 then
     return found or { column = last }
   elseif #search.largest.members == #sample.columns then
-    return among_unlinked(search, free)
+    found = among_unlinked(search, free)
   elseif #inputs_for(search, last) >= #search.largest.members then
-    return last_or_its_partner(search, last, free)
+    found = last_or_its_partner(search, last, free)
+  else
+    found = elsewhere(search, free)
   end
-  return elsewhere(search, free)
+  found = found.rivals and found or confirmed(search, found, free)
+  found.rivals = found.rivals and all_possible(search, found.rivals, free)
+  return found
 end

@@ -7,6 +7,8 @@ local lists = require "sobolab.base.lists"
 local maps = require "sobolab.base.maps"
 local names = require "sobolab.analysis.interpret.names"
 local probe = require "sobolab.analysis.interpret.roles.probe"
+local review = require "sobolab.analysis.interpret.roles.review"
+local shape = require "sobolab.analysis.interpret.roles.shape"
 local sides = require "sobolab.analysis.interpret.roles.sides"
 local witnesses = require "sobolab.analysis.interpret.roles.witnesses"
 
@@ -22,9 +24,9 @@ local witnesses = require "sobolab.analysis.interpret.roles.witnesses"
 ---@field inputs ProbedColumn[] the independent block, less the outputs found in it
 ---@field main_inputs ProbedColumn[] those on the side of the outputs that has most of them
 ---@field roles table<ProbedColumn, Role>
+---@field is_settled table<ProbedColumn, any> by its name or its make, whatever it goes with
 
 local DETERMINED, NEARLY_DETERMINED, WELL_EXPLAINED = 0.99, 0.95, 0.8
-local UNEXPLAINED = 0.15 -- a Q2
 local TWIN = 0.7 -- the strength of a link
 local FEW_ROWS, MANY_ROWS = 100, 300
 
@@ -67,8 +69,10 @@ local function when_unlinked(witness, place)
   end
   local twin, odd = witness:is_twin(), witness:is_odd()
   local even = witness.column.shape.even
-  local is_unsure = place == "beyond" and not (even and witness:is_well_seen())
-    or not even and witness.column.independent <= FEW_ROWS and witness:are_inputs_even()
+  local is_unsure = place == "beyond"
+    or is_named_output(witness.column, witness.search.outputs)
+    or not even and witness.column.independent <= FEW_ROWS and shape.are_even(witness.inputs)
+    or witness.search.outputs[2] and not witness:is_well_seen()
     or witness:is_beyond_design()
   if not (twin or odd or is_unsure) then
     return "input"
@@ -81,12 +85,10 @@ local function when_unlinked(witness, place)
     local is_dominant = q2 >= NEARLY_DETERMINED
       and witness:is_well_seen()
       and not odd
-      and (not witness:is_copy() or witness.column.shape.even and q2 >= DETERMINED)
+      and (not witness:is_copy() or even and q2 >= DETERMINED and witness:is_independent())
     return is_dominant and (place == "border" or witness:resembles_inputs()) and "input" or "doubt"
   elseif needed then
     return "input"
-  elseif place == "beyond" and witness.column.shape.uneven and odd then
-    return "output"
   end
   return place == "border" and witness.column.independent > MANY_ROWS and "input" or "doubt"
 end
@@ -96,11 +98,13 @@ end
 ---@param place ColumnPlace
 ---@return Role
 local function when_common_effect(witness, place)
-  if place == "beyond" or place == "border" and (witness:is_odd() or witness:is_twin()) then
+  local is_unlike = place == "border" and (witness:is_odd() or witness:is_twin())
+  if place == "beyond" or is_unlike or witness:is_copy() then
     return "output"
   end
   local q2 = witness:explained()
-  if q2 >= DETERMINED or place == "border" and q2 >= WELL_EXPLAINED then
+  local enough = witness.partners[2] and WELL_EXPLAINED or NEARLY_DETERMINED
+  if q2 >= DETERMINED or place == "border" and q2 >= enough then
     return "output"
   elseif place == "border" or q2 >= WELL_EXPLAINED or witness:is_odd() then
     return "doubt"
@@ -162,10 +166,11 @@ end
 ---@return Role?
 local function by_flags(witness, place)
   local is_linked = witness.partners[1] ~= nil
-  if not is_linked and (place == "inside" or witness.column.shape.balanced) then
+  if not is_linked and (place == "inside" or witness:is_factor()) then
     return nil
   elseif witness:is_flag() then
-    return (place == "beyond" or is_linked or not witness:is_needed()) and "output" or "doubt"
+    local is_cut = place == "beyond" or is_linked or not witness:is_needed()
+    return is_cut and (is_linked or not witness.column.shape.balanced) and "output" or "doubt"
   elseif witness:is_source_of_flag() and not witness:is_surely_drawn() then
     return is_linked and "output" or "doubt"
   end
@@ -187,7 +192,8 @@ local function judge(search, column, place)
     or by_total(witness)
     or column.varies_at_a_point and place ~= "inside" and "output"
     or names.is_surely_output(column.name, search.sample.named) and place ~= "inside" and "output"
-    or not is_linked and when_unlinked(witness, place)
+  search.is_settled[column] = role or is_named
+  role = role or not is_linked and when_unlinked(witness, place)
   if role then
     return role
   elseif is_named and (place ~= "inside" or witness:explained() >= WELL_EXPLAINED) then
@@ -221,30 +227,6 @@ local function walk(search, columns, place)
   end
 end
 
----If the inputs explain neither the known output nor a column, nothing shows that column to be
----their effect. Observed inputs, which are all somewhat related, look just so.
----@param search RoleSearch
----@param known ProbedColumn[]
-local function doubt_unexplained(search, known)
-  local inputs = lists.filter(search.sample.columns, function(column)
-    return search.roles[column] == "input"
-  end)
-  local suspects = lists.filter(search.sample.columns, function(column)
-    return search.roles[column] == "output"
-      and not lists.find(known, column)
-      and not is_named_output(column, known)
-      and not bookkeeping.are_siblings(column.name, known[1].name)
-  end)
-  if suspects[1] and inputs[1] and search.sample:predict(known[1], inputs).q2 < UNEXPLAINED then
-    local of_known = maps.update(maps.copy(search), { outputs = known })
-    for _, column in ipairs(suspects) do
-      local is_effect = witnesses.on(of_known, column):is_flag()
-        or search.sample:predict(column, inputs).q2 >= WELL_EXPLAINED
-      search.roles[column] = is_effect and "output" or "doubt"
-    end
-  end
-end
-
 ---@param sample Probe
 ---@param outputs ProbedColumn[] the known ones; at least one
 ---@param is_input table<ProbedColumn, true> inputs by declaration or convention
@@ -269,6 +251,7 @@ return function(sample, outputs, is_input)
     inputs = layout.block,
     main_inputs = sides.in_block(layout, layout.main),
     roles = roles,
+    is_settled = maps.copy(roles),
   }
   local has_inputs_too = any(sides.in_block(layout, layout.other), function(column)
     local strength = column.links[outputs[1].position]
@@ -277,6 +260,6 @@ return function(sample, outputs, is_input)
   walk(search, layout.between, "beyond")
   walk(search, layout.other, has_inputs_too and "border" or "beyond")
   walk(search, layout.main, "border")
-  doubt_unexplained(search, outputs)
+  review(search, outputs)
   return roles
 end

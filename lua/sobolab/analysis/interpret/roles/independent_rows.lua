@@ -9,20 +9,30 @@ local independent_rows = {}
 
 local FEW_VALUES, FEWEST_ROWS = 12, 10
 
+---How many equally common values would repeat as often as the column's do: 1 / sum of p^2. A step
+---function with rounding errors has many values, but only a few of them are common.
+---@param numbers Array each row's value, from 1
+---@return number
+local function common_values(numbers)
+  local _, counts = units.means(numbers, numbers)
+  return 1 / ((counts / #numbers) ^ 2):sum()
+end
+
 ---The columns whose values recur together with a neighbour's, far more than rounding would give.
 ---@param columns Array[]
 ---@return Array[]
 local function recurring(columns)
   local found, before, rows = {}, nil, #columns[1]
   for _, column in ipairs(columns) do
-    local _, distinct = units.number { column }
-    if distinct > FEW_VALUES and 2 * distinct <= rows then
-      local cells = before and before.distinct * distinct
+    local numbers, distinct = units.number { column }
+    local common = 2 * distinct <= rows and common_values(numbers) or 0
+    if common > FEW_VALUES then
+      local cells = before and before.common * common
       local by_chance = cells and cells * (1 - math.exp(-rows / cells))
       if before and select(2, units.number { before.column, column }) < 0.6 * by_chance then
         lists.extend(found, { before.column, column })
       end
-      before = { column = column, distinct = distinct }
+      before = { column = column, common = common }
     end
   end
   return found
@@ -51,10 +61,12 @@ function independent_rows.distinct(columns)
     is_first = is_first & units.first_rows(numbers):take(numbers):eq(arrays.steps(rows, 1, 1))
   end
   local kept = order:filter(is_first):sorted()
-  return #kept < FEWEST_ROWS and columns or lists.map(columns, function(column)
+  if #kept < FEWEST_ROWS then
+    return columns, {}
+  end
+  return lists.map(columns, function(column)
     return column:take(kept)
-  end),
-    varying
+  end), varying
 end
 
 ---Where most columns wander from row to row, any two seem related; but their steps do not.

@@ -183,6 +183,29 @@ local function take_steps(columns)
   end
 end
 
+---Two columns that drift with the rows are worth too few of them for any link. Their steps are not.
+---@param columns ProbedColumn[]
+---@param rows integer
+local function link_drifting(columns, rows)
+  local drifting = lists.filter(columns, function(column)
+    return column.memory > 1
+  end)
+  local stepped = lists.map(drifting, function(column)
+    local steps = column.values:slice(2) - column.values:slice(1, -2)
+    return { predictor = steps, worth = #steps / 3 }
+  end)
+  if stepped[2] then
+    add_links(stepped, rows)
+    for place, column in ipairs(drifting) do
+      local links = column.links:list()
+      for other_place, other in ipairs(drifting) do
+        links[other.position] = math.max(links[other.position], stepped[place].links[other_place])
+      end
+      column.links = arrays.new(links)
+    end
+  end
+end
+
 ---@param runs Table
 ---@param names string[]
 ---@param rows Array
@@ -210,13 +233,10 @@ local function of_rows(runs, names, rows)
       table.insert(self.columns, column)
       column.position, self.named[name] = #self.columns, column
       column.varies_at_a_point = varying[position]
-      if
-        #all_rows[position] > self.rows
-        and not column.predictor:levels()
-        and shape.of(all_rows[position], #picked).balanced
-        and column.distinct < 0.8 * self.rows
-      then
-        column.is_setting, column.shape.balanced = true, true
+      if #all_rows[position] > self.rows and not column.predictor:levels() then
+        column.shape.balanced = shape.of(all_rows[position], #picked).balanced
+          and column.distinct < 0.8 * self.rows
+        column.is_setting = column.shape.balanced
       end
     end
     job.checkpoint()
@@ -228,6 +248,7 @@ local function of_rows(runs, names, rows)
   mark_sweeps(self.columns, self.rows)
   take_steps(self.columns)
   add_links(self.columns, self.rows)
+  link_drifting(self.columns, self.rows)
   unmark_balanced_outputs(self.columns)
   return setmetatable(self, Probe)
 end

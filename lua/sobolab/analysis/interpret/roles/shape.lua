@@ -2,6 +2,7 @@
 -- from even ones; outputs seldom turn out so.
 local arrays = require "sobolab.bind.array"
 local families = require "sobolab.data.families"
+local lists = require "sobolab.base.lists"
 local units = require "sobolab.bind.units"
 
 local shape = {}
@@ -84,6 +85,16 @@ function shape.of(values, worth)
     bell = bell,
     balanced = false,
   }
+end
+
+---Whether nearly all of several columns are evenly spread, as a study's inputs most often are.
+---@param columns ProbedColumn[]
+---@return boolean
+function shape.are_even(columns)
+  local even = lists.filter(columns, function(column)
+    return column.shape.even
+  end)
+  return #even > 2 and #even >= 0.8 * #columns
 end
 
 return shape

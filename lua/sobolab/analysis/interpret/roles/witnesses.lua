@@ -17,7 +17,7 @@ local any = lists.any
 ---@param column ProbedColumn
 ---@param output ProbedColumn
 ---@return boolean
-local function is_cut_from(column, output)
+function witnesses.is_cut_from(column, output)
   if column.distinct > FEW_VALUES or output.distinct <= 2 * FEW_VALUES then
     return false
   end
@@ -90,7 +90,15 @@ function Witness:is_linked_further()
   end)
 end
 
----Whether it is all but the same as such a column.
+---Whether it is linked to nothing but outputs, in the block or out of it.
+---@return boolean
+function Witness:is_independent()
+  return not any(probe.partners(self.column, self.search.sample.columns), function(other)
+    return self.search.roles[other] ~= "output"
+  end)
+end
+
+---Whether it is all but the same as a column that has no role yet.
 ---@return boolean
 function Witness:is_copy_of_further()
   return any(self.search.sample.columns, function(other)
@@ -138,14 +146,6 @@ function Witness:is_odd()
       end)
 end
 
----@return boolean
-function Witness:are_inputs_even()
-  local even = lists.filter(self.inputs, function(input)
-    return input.shape.even
-  end)
-  return #even > 2 and #even >= 0.8 * #self.inputs
-end
-
 ---Whether the levels of a design already tell every row from the others, so that the runs needed no
 ---further input.
 ---@return boolean
@@ -157,6 +157,12 @@ function Witness:is_beyond_design()
   return #settings > 1
     and 2 * self.column.distinct > rows
     and select(2, units.number(settings)) == rows
+end
+
+---Whether it is balanced, over so few rows that a strong factor may part the output as a flag does.
+---@return boolean
+function Witness:is_factor()
+  return self.column.shape.balanced and self.column.independent <= ENOUGH_TO_BE_SURE
 end
 
 ---Whether there are enough independent rows to say anything of its shape.
@@ -182,14 +188,14 @@ end
 ---@return boolean
 function Witness:is_flag()
   return any(self.search.outputs, function(output)
-    return is_cut_from(self.column, output)
+    return witnesses.is_cut_from(self.column, output)
   end)
 end
 
 ---@return boolean
 function Witness:is_source_of_flag()
   return any(self.search.outputs, function(output)
-    return is_cut_from(output, self.column)
+    return witnesses.is_cut_from(output, self.column)
   end)
 end
 
