@@ -149,23 +149,23 @@ end)
 
 t.test("a second output is never ranked: the command to run is given", function()
   local d = runs()
-  local path = saved(d:with { heat = d.b * d.c, ["dy/da"] = 2 + 0 * d.a })
+  local path = saved(d:with { y2 = d.b * d.c, ["dy/da"] = 2 + 0 * d.a })
   local outcome = run(path)
   t.equal({ outcome.status, outcome.stdout }, { 2, "" })
   local command = outcome.stderr:match("\n  sobolab (.*)\n$")
-  t.contains(command, "-y y,heat")
+  t.contains(command, "-y y,y2")
   local found = json.decode(t.shell(t.command { "--format", "json" } .. " " .. command).stdout)
   t.equal(
     { found.outputs[2].name, column(found.outputs[2], "name") },
-    { "heat", { "a", "b", "c" } }
+    { "y2", { "a", "b", "c" } }
   )
-  t.equal(document(path, "-y", "y").skipped, { "dy/da", "heat" })
+  t.equal(document(path, "-y", "y").skipped, { "dy/da", "y2" })
 end)
 
 t.test("on a terminal, the explorer asks which output, and closes once it knows", function()
   local d = runs()
-  local term <close> = terminal.start(words(saved(d:with { heat = d.b * d.c })))
-  term:expect("analyse heat alone")
+  local term <close> = terminal.start(words(saved(d:with { y2 = d.b * d.c })))
+  term:expect("analyse y2 alone")
   term:keys("End", "Enter")
   term:expect("Left out: y (another output)", { history = true })
   t.equal({ term:finish(), term:restored() }, { 0, true })

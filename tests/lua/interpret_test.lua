@@ -82,10 +82,8 @@ t.test("each answer to a question is a command that works", function()
   t.equal(inputs_of, { 3, 4 })
   t.raises('if rough is an input, give {x = "a:rough", y = "y"}', analyze, t.path("runs.csv"))
   local term <close> = terminal.start { "analyze", t.path("runs.csv"), "--degree", "1" }
-  term:expect("2  rough is an input")
-  term:enter("7")
-  term:expect("give a number from 1 to 2")
-  term:enter("1")
+  term:expect("rough is an input")
+  term:keys("Enter")
   term:expect("Inputs:   a, b and c", { history = true })
 end)
 

@@ -279,13 +279,16 @@ local function ask_about_inputs(runs, found, doubtful, independent)
 end
 
 ---Of several outputs, one is meant if it alone is called y, response or the like, or if the others
----are flags cut from it.
+---are flags cut from it. Letters such as y and z are on a par.
 ---@param task RoleTask
 ---@param outputs string[]
 ---@return string[] that one, or all
 local function meant(task, outputs)
+  local letters = lists.filter(outputs, function(name)
+    return #name == 1
+  end)
   local named = lists.filter(outputs, function(name)
-    return names.is_surely_output(name, task.runs.positions)
+    return names.is_surely_output(name, task.runs.positions) or #name == 1 and #letters > 1
   end)
   local uncut = columns.without(outputs, task.flags)
   return #named == 1 and named or #uncut == 1 and uncut or outputs
