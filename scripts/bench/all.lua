@@ -249,6 +249,7 @@ local OTHERS = {
   "read",
   "clients",
   "dashboard",
+  "explorer",
   "study",
   "paper",
   "run",

@@ -2,65 +2,14 @@
 -- use of the CPU at rest and its memory.
 --   scripts/run scripts/bench/dashboard.lua [SECONDS of the memory run: 30; 600 in full]
 local bench = dofile((arg[0]:gsub("[^/]*$", "support.lua", 1)))
-local job = require "sobolab.base.job"
-local system = require "sobolab.bind.system"
 
 local MEMORY_SECONDS = tonumber(arg[1] or 30)
 
-local Program = {}
-Program.__index = Program
-
--- util-linux's `script` supplies the terminal, so we see each byte as it is written.
-local function start(arguments)
-  local keys = bench.path("keys")
-  bench.shell(("rm -f %s; mkfifo %s"):format(bench.quote(keys), bench.quote(keys)))
-  local inner = ("stty cols 80 rows 24; echo $$; exec %s %s"):format(
-    bench.quote(system.root .. "/sobolab"),
-    arguments
-  )
-  local command = "TERM=xterm-256color SHELL=/bin/sh script -qfc %s /dev/null <%s"
-  local self = { output = assert(io.popen(command:format(bench.quote(inner), bench.quote(keys)))) }
-  self.keys = assert(io.open(keys, "w"))
-  self.keys:setvbuf("no")
-  self.pid, self.started = math.tointeger(self.output:read("n")), bench.now()
-  return setmetatable(self, Program)
-end
+local terminal = dofile((arg[0]:gsub("[^/]*$", "terminal.lua", 1)))(bench)
+local start, pause = terminal.start, terminal.pause
 
 local function watching(options)
   return start("-e " .. bench.quote("watch{" .. options .. "}"))
-end
-
----Reads until `word` is written, and returns the time.
-function Program:await(word)
-  local recent = ""
-  while recent ~= word do
-    recent = (recent .. assert(self.output:read(1), "the dashboard ended")):sub(-#word)
-  end
-  return bench.now()
-end
-
-function Program:read(name)
-  local file <close> = assert(io.open(("/proc/%d/%s"):format(self.pid, name)))
-  return file:read("a")
-end
-
-function Program:cpu_seconds()
-  local user, kernel = self:read("stat"):match("%) " .. ("%S+ "):rep(11) .. "(%d+) (%d+)")
-  return (user + kernel) / 100
-end
-
-function Program:__close()
-  bench.shell("kill " .. self.pid)
-  self.keys:close()
-  self.output:read("a")
-  self.output:close()
-end
-
-local function pause(seconds)
-  local finish = bench.now() + seconds
-  while bench.now() < finish do
-    job.wait(finish - bench.now())
-  end
 end
 
 local function first_frames()

@@ -132,7 +132,7 @@ t.test("everything that is run can be changed, and the last line repeats it", fu
   choose(term, "f", "Function", "bore")
   term:expect("8 inputs")
   answer(term, "=", "Formula", "x1 + (")
-  term:expect("enter accepts") -- it stays open, to be mended
+  term:expect("enter accept") -- it stays open, to be mended
   term:keys("BSpace")
   term:enter("b*x2*x3, b = 4")
   term:expect("x1 + b*x2*x3, 3 inputs")

@@ -1,6 +1,5 @@
 -- The explorer's top row: the rows in use, the output in view, and how far its analysis has got.
 local lists = require "sobolab.base.lists"
-local listing = require "sobolab.ui.explorer.listing"
 local pane = require "sobolab.ui.screen.pane"
 local rows = require "sobolab.ui.explorer.rows"
 local text = require "sobolab.base.text"
@@ -29,7 +28,7 @@ local function facts(state, width)
   local found, standing = state:analysis()
   local titles, title = state:shown():titles(), state:title()
   local place = titles[2] and (" %d/%d"):format(lists.find(titles, title), #titles) or ""
-  local name = title and listing.fitted(title, width // 4):match("^.*%S") or ""
+  local name = title and state:short(title, width // 4) or ""
   local spans, pen = { { name .. place, "strong" } }, standing ~= "final" and "muted" or nil
   if found and found.q2 then
     local q2 = (found.q2 > 0.999 and "  Q² %.5f" or "  Q² %.3f"):format(found.q2)
@@ -52,7 +51,7 @@ return function(state, width, app)
   local count = text.count(#plan.whole, "row")
   local left = {
     { width >= 100 and "sobolab  " or "", "accent" },
-    { listing.fitted(state.name, width // 5):match("^.*%S") .. "  ", "strong" },
+    { text.cut(text.safe(state.name), width // 5) .. "  ", "strong" },
     used < #plan.whole and { text.count(used) .. " of " .. count, "warning" } or count,
   }
   local right, ending = facts(state, width), status(state, app)

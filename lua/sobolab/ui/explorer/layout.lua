@@ -13,7 +13,7 @@ local USUAL = { "columns", "indices", "effect", "worst", "table", "pair", "surfa
 local ASKING = { "columns", "question", "table" }
 
 local TOP = { height = 1, { 1, 19 }, { 2, 21 } }
-local OVERVIEW = { TOP, { height = 1, { 3, 23 }, { 4, 17 } } }
+local OVERVIEW = { TOP, { height = 1, { 3, 22 }, { 4, 18 } } }
 local ROWS, WHAT_IF = { { height = 1, { 5, 1 } } }, { { height = 1, { 8, 1 } } }
 local PAIR = { { height = 1, { 6, 19 }, { 7, 21 } } }
 local PAGE_OF = { OVERVIEW, OVERVIEW, OVERVIEW, OVERVIEW, ROWS, PAIR, PAIR, WHAT_IF }

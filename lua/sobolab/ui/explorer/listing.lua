@@ -50,19 +50,6 @@ function listing.pointer(is_selected)
   return { is_selected and "▸" or " ", "accent" }
 end
 
----A user's name in just so many cells. It is cut in the middle, since long names differ at the end.
----@param name string
----@param width integer
----@return string
-function listing.fitted(name, width)
-  local safe = text.safe(name)
-  if text.width(safe) > width and width >= 6 then
-    local tail = safe:sub(utf8.offset(safe, -(width // 3)) or 1)
-    safe = text.cut(safe, width - text.width(tail)) .. tail
-  end
-  return text.pad(text.cut(safe, width), width)
-end
-
 ---@param names string[]
 ---@return integer cells of the widest
 function listing.widest(names)

@@ -9,8 +9,11 @@ local rows = {}
 ---@field value number
 ---@field expected number by a fit that did not see the row
 ---@field size number the residual, over the usual one
+---@field is_gross boolean it is far beyond the usual one, and large for the output too
 
 local MOST_MISFITS = 200
+local ROUNDING = 1e-6 -- of the output's sd
+local GROSS, NOTABLE = 15, 0.2 -- usual residuals (ten sds of normal ones); usual deviations
 
 ---@type table<Indices, Misfit[]>
 local misfits = setmetatable({}, { __mode = "k" })
@@ -20,17 +23,19 @@ local misfits = setmetatable({}, { __mode = "k" })
 local function find_misfits(found)
   local y, numbers, list, seen = found.data.y, found.data.marks.numbers, {}, {}
   local sizes = (y - found.held_out):abs()
-  local usual = math.max(sizes:median(), 1e-9 * y:sd())
-  local order = (-sizes):order():slice(1, math.min(MOST_MISFITS, sizes:count()))
+  local rounding = ROUNDING * y:sd()
+  local usual = math.max(sizes:median(), rounding)
+  local gross = math.max(GROSS * usual, NOTABLE * (y - y:median()):abs():median())
+  local order = (-sizes)
+    :order()
+    :slice(1, math.min(MOST_MISFITS, sizes:gt(rounding):which():count()))
   for _, place in ipairs(order:list()) do
     local row = math.tointeger(numbers[place])
     if row and not seen[row] then -- weights may have repeated it
       seen[row] = true
-      local size = sizes[place] / usual
-      table.insert(
-        list,
-        { row = row, value = y[place], expected = found.held_out[place], size = size }
-      )
+      local misfit = { row = row, value = y[place], expected = found.held_out[place] }
+      misfit.size, misfit.is_gross = sizes[place] / usual, sizes[place] >= gross
+      table.insert(list, misfit)
     end
   end
   return list
@@ -100,7 +105,7 @@ function rows.cell(value, digits)
   elseif type(value) == "string" then
     return text.safe(value)
   end
-  local is_large = math.abs(value) >= 10 ^ (digits or 4) / 10 and math.abs(value) < 1e6
+  local is_large = math.abs(value) >= 10 ^ ((digits or 4) - 1) and math.abs(value) < 1e6
   return is_large and ("%.0f"):format(value) or text.number(value, digits)
 end
 

@@ -28,6 +28,18 @@ function scatter.points(cloud, most)
   return series, ("%s of %s"):format(text.count(#drawn), text.count(#cloud.x))
 end
 
+---"up against across", in the room that there is.
+---@param state Exploration
+---@param up string
+---@param across string
+---@param width? integer
+---@return string
+function scatter.title(state, up, across, width)
+  local room = (width or 76) - #" against "
+  up = state:short(up, math.max(room // 2, room - text.width(text.safe(across))))
+  return up .. " against " .. state:short(across, room - text.width(up))
+end
+
 ---@param column Array
 ---@param axis Axis linear
 ---@return Array places on the screen

@@ -1,4 +1,5 @@
 -- The explorer's state: the plan in force with its analysis, those before it, and what is selected.
+local abbreviate = require "sobolab.ui.explorer.abbreviate"
 local attempts = require "sobolab.ui.explorer.attempt"
 local declaring = require "sobolab.data.table.declaring"
 local lists = require "sobolab.base.lists"
@@ -182,6 +183,15 @@ function Exploration:questions(title)
   return maps.copy(
     self.asked[title] or { above = options.above, below = options.below, what_if = options.what_if }
   )
+end
+
+---The name of a column or an analysis, cut so that it still differs from the others.
+---@param name string
+---@param width integer
+---@return string safe
+function Exploration:short(name, width)
+  local runs = self.attempt.runs
+  return abbreviate(name, runs.positions[name] and runs.names or self:shown():titles(), width)
 end
 
 ---@param name string of a panel

@@ -8,19 +8,39 @@ local verdict = {}
 
 local USUAL_LINES = 3
 
----@param state Exploration
----@param found Indices
----@return string? sentence on the outputs that are out of view
-local function elsewhere(state, found)
-  local attempt, titles = state.attempt, {}
-  for _, title in ipairs(attempt:titles()) do
-    local other = attempt.finished[title]
-    if other and other ~= found and (other.failure or other.warnings and other.warnings[1]) then
-      table.insert(titles, title)
-    end
+---The verdict of a design that needs no fit is mostly about its limits.
+---@param found Indices|Unanalysed
+---@return string[]
+local function warnings_of(found)
+  return lists.concat(found.warnings or found.verdict, found.notes, { found.failure })
+end
+
+---@param steps Indices[]
+---@return string[] warnings that they all have
+local function shared_by(steps)
+  local shared = warnings_of(steps[1])
+  for _, step in ipairs(steps) do
+    local has = lists.set(warnings_of(step))
+    shared = lists.filter(shared, function(sentence)
+      return has[sentence]
+    end)
   end
-  local sentence = titles[2] and "%s have warnings: press o." or "%s has a warning: press o."
-  return titles[1] and sentence:format(text.join(titles, 3))
+  return shared
+end
+
+---@param attempt Attempt
+---@param shown string[] warnings
+---@return string? sentence on the outputs that have others
+local function elsewhere(attempt, shown)
+  local is_shown = lists.set(shown)
+  local titles = lists.filter(attempt:titles(), function(title)
+    local other = attempt.finished[title]
+    return other and lists.any(warnings_of(other), function(sentence)
+      return not is_shown[sentence]
+    end)
+  end)
+  local sentence = titles[2] and "%s have warnings" or "%s has a warning"
+  return titles[1] and sentence:format(text.join(titles, 3)) .. ": press o."
 end
 
 ---A preview has no verdict, since its rows are not the user's.
@@ -43,16 +63,19 @@ local function sentences(state)
     return lists.concat({ sentence:format(text.count(found.rows, "row")) }, of_table), {}
   end
   local lost = found.data and found.data.dropped or 0
+  local summarised = attempt.results and lists.find(attempt.results.summaries, found)
+  local own = summarised and shared_by(attempt.results.groups[summarised]) or warnings_of(found)
   local warnings = lists.concat(
-    found.warnings,
-    found.notes,
+    own,
     of_table,
     { lost > 0 and ("Left out for a missing value: %s."):format(text.count(lost, "row")) or nil },
-    { elsewhere(state, found) }
+    { elsewhere(attempt, own) }
   )
-  local findings = lists.filter(found.verdict or { found.method .. "." }, function(_, position)
-    return position > #(found.warnings or {})
-  end)
+  if not found.warnings then
+    local sentence = summarised and "The indices of %s. o shows each step, with its verdict."
+    return warnings, { (sentence or "Method: %s."):format(found.method) }
+  end
+  local findings = { table.unpack(found.verdict, #found.warnings + 1) }
   return warnings, lists.concat(findings, answers.noise(found))
 end
 

@@ -244,8 +244,9 @@ local function draw_all(self, whole)
     whole:write(1, whole.height - 2 - #self.banner + position, line)
   end
   local footer = whole:part(0, whole.height - 1, whole.width, 1)
-  if self.message then
-    footer:write(1, 0, self.message)
+  local in_its_place = self.dialog and self.dialog.footer or self.message
+  if in_its_place then
+    footer:write(1, 0, in_its_place)
   else
     self.buttons = keys.draw_footer(footer, bindings_in_force(self), self)
   end

@@ -7,7 +7,7 @@ local text = require "sobolab.base.text"
 
 local dialogs = {}
 
----@alias Dialog {draw: fun(whole: Pane), press: function, passes_keys?: boolean}
+---@alias Dialog {draw: fun(whole: Pane), press: function, passes_keys?: boolean, footer?: Spans}
 
 local function characters_of(line)
   local characters = {}
@@ -65,6 +65,7 @@ end
 function dialogs.editor(options)
   local characters, dialog, problem = characters_of(options.text or ""), {}, nil
   local cursor = #characters
+  dialog.footer = { { "enter", "accent" }, " accept  ", { "esc", "accent" }, " cancel" }
 
   function dialog.press(key)
     problem = nil
@@ -84,7 +85,7 @@ function dialogs.editor(options)
   end
 
   function dialog.draw(whole)
-    local inside = whole:window(76, 6, options.title, { { "enter accepts, esc cancels", "muted" } })
+    local inside = whole:window(76, 6, options.title)
     local first, used = cursor + 1, 4
     while first > 1 and used + pane.measure(characters[first - 1]) < inside.width do
       first, used = first - 1, used + pane.measure(characters[first - 1])

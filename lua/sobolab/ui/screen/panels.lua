@@ -9,7 +9,7 @@ local panels = {}
 ---panel's `draw` takes
 
 ---@class Panel
----@field title? string|fun(state: any): Spans without one, the panel has no border
+---@field title? string|fun(state: any, width?: integer): Spans without one, it has no border
 ---@field about? string|fun(state: any): string what it shows in plain words, for `?`
 ---@field keys? Binding[] they work while it has the focus
 ---@field [string] any what one app adds
@@ -93,9 +93,10 @@ end
 
 ---@param panel Panel
 ---@param state any
+---@param width? integer the room for it
 ---@return Spans
-function panels.title(panel, state)
-  return type(panel.title) == "function" and panel.title(state) or panel.title
+function panels.title(panel, state, width)
+  return type(panel.title) == "function" and panel.title(state, width) or panel.title
 end
 
 ---@param shown Panel[]
@@ -119,7 +120,7 @@ end
 ---@param number? integer
 ---@param pen? string of the border
 function panels.draw(slot, outer, state, number, pen)
-  local title = panels.title(slot.panel, state)
+  local title = panels.title(slot.panel, state, outer.width - 6)
   local spans = type(title) == "table" and title or { title }
   spans = number and { { number .. " ", "accent" }, table.unpack(spans) } or spans
   local inside = title and outer:frame(spans, slot.note, pen) or outer

@@ -11,7 +11,7 @@ local work = require "sobolab.ui.explorer.work"
 local HEIGHTS = { [0] = " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" }
 local WORDS = { x = "input", y = "output", skip = "skip", by = "by", open = "?" }
 local COLORS = { x = "blue", y = "green", skip = "grey", by = "pink", open = "grey" }
-local ROLE_WIDTH, LEAST_BINS, MOST_BINS = 8, 6, 24
+local ROLE_WIDTH, NARROW_RANGE, WIDE_RANGE, LEAST_BINS, MOST_BINS = 8, 9, 21, 6, 24
 
 ---@type table<Array, table<string, string[]>>
 local sketches = setmetatable({}, { __mode = "k" })
@@ -40,7 +40,14 @@ local function range_of(column, is_roomy)
   if low == high then
     return "all " .. spell(low)
   end
-  return spell(low) .. (is_roomy and " to " or low < 0 and ".." or "-") .. spell(high)
+  local range = spell(low) .. (is_roomy and " to " or low < 0 and ".." or "-") .. spell(high)
+  if is_roomy or #range <= NARROW_RANGE then
+    return range
+  end
+  local ends = lists.map({ low, high }, function(value)
+    return math.abs(value) < (high - low) / 100 and "0" or compact(value):gsub("^(%-?)0%.", "%1.")
+  end)
+  return ends[1] .. (low < 0 and "," or "-") .. ends[2]
 end
 
 ---A bin that holds any row has a mark, so that one stray value shows.
@@ -90,15 +97,17 @@ local function roles_of(state)
 end
 
 ---@param state Exploration
----@return Spans? note on the selected column
-local function note_on(state)
+---@param width integer
+---@return Spans note on the selected column
+local function note_on(state, width)
   local runs, reading = state.attempt.runs, state.attempt.reading
   local column, name = runs.columns[state.column], runs.names[state.column]
   local words = { reading and reading.roles.reasons[name] }
   if column:count() < #column then
     table.insert(words, text.count(#column - column:count()) .. " missing")
   end
-  return { { name, "plain" }, { (words[1] and ": " or "") .. table.concat(words, ", "), "muted" } }
+  local facts = (words[1] and ": " or "") .. table.concat(words, ", ")
+  return { state:short(name, math.max(width - #facts, 8)), { facts, "muted" } }
 end
 
 ---@param inside Pane
@@ -107,7 +116,7 @@ end
 ---@param outer Pane
 local function draw(inside, state, _, outer)
   local runs, roles, is_roomy = state.attempt.runs, roles_of(state), inside.width >= 60
-  local range_width = is_roomy and 19 or 9
+  local range_width = is_roomy and WIDE_RANGE or NARROW_RANGE
   local room = inside.width - ROLE_WIDTH - range_width - 2
   local name_width = clamp(listing.widest(runs.names), 4, math.max(room - LEAST_BINS, 4))
   local bins = clamp(room - name_width, 1, MOST_BINS)
@@ -121,12 +130,12 @@ local function draw(inside, state, _, outer)
     inside:write(0, position - first, {
       listing.pointer(is_selected),
       { text.pad(WORDS[role], ROLE_WIDTH - 1), pen },
-      { listing.fitted(name, name_width) .. " ", name_pen },
+      { text.pad(state:short(name, name_width), name_width + 1), name_pen },
       { sketch[1] .. " ", pen },
       { sketch[2], "muted" },
     })
   end
-  outer:footnote(assert(note_on(state)))
+  outer:footnote(note_on(state, inside.width - 2))
 end
 
 ---@param state Exploration

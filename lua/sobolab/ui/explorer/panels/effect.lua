@@ -33,14 +33,15 @@ local function content(state, width, height)
   if fit then
     series = of_fit.effect(fit, input, { most = 4 * width * height }).series --[[@as Series[] ]]
   end
-  return { figure = figure.new(series, { xlabel = input }), cloud = cloud, thinned = thinned }
+  local labels = { xlabel = state:short(input, width // 3) }
+  return { figure = figure.new(series, labels), cloud = cloud, thinned = thinned }
 end
 
 return scatter.panel("effect", {
-  title = function(state)
+  title = function(state, width)
     local input, title = state:pair(), state:title()
     return series_in_view(state) and "Total indices along the series"
-      or input and title and ("%s against %s"):format(title, input)
+      or input and title and scatter.title(state, title, input, width)
       or "Effect"
   end,
   about = "Each dot is a row. The curve is the mean output at each value of the input, and its \z

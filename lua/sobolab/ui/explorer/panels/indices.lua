@@ -182,7 +182,7 @@ local function draw(inside, state, _, outer)
     local pen = position == chosen and "strong" or is_idle and "muted" or nil
     inside:write(0, row, {
       listing.pointer(position == chosen),
-      { listing.fitted(name, name_width), pen },
+      { text.pad(state:short(name, name_width), name_width), pen },
       { next(letters) and " " .. (letters[name] or " ") or "", "warning" },
       " " .. (ARROWS[found.direction and found.direction[position]] or ""),
     })
@@ -200,8 +200,9 @@ local function draw(inside, state, _, outer)
     x = x + column.width
   end
   local key = result.leading(found).key == "total" and "█ first ░ total"
-    or next(letters) and "A, B: dependent sets"
-  inside:part(0, 0, numbers_start, 1):write(1, 0, key or "", "muted")
+    or next(letters) and (found.tied[2] and "A, B: dependent sets" or "A: dependent set")
+    or ""
+  inside:write(1, 0, text.width(key) <= numbers_start and key or "", "muted")
   if others[1] and chosen then
     outer:footnote(rest_of_row(others, chosen))
   end

@@ -19,14 +19,16 @@ local function content(state, width, height)
   points.color, points.faint = "blue", nil
   local are_numbers = not (cloud.x:levels() or cloud.y:levels())
   local r = are_numbers and cloud.x:correlation(cloud.y)
-  return { figure = figure.new({ points }, { xlabel = input }), cloud = cloud, thinned = thinned },
+  local labels = { xlabel = state:short(assert(input), width // 3) }
+  return { figure = figure.new({ points }, labels), cloud = cloud, thinned = thinned },
     r and r == r and { { ("r %.2f"):format(r), "muted" } } or nil
 end
 
 return scatter.panel("pair", {
-  title = function(state)
+  title = function(state, width)
     local input, partner = state:pair()
-    return partner and ("%s against %s"):format(partner, input) or "Input against input"
+    return input and partner and scatter.title(state, partner, input, width)
+      or "Input against input"
   end,
   about = "Where the rows lie, for two inputs. Independent inputs fill the rectangle. A slope or \z
     an empty corner means that they depend on each other, and the rows say nothing of what \z

@@ -7,6 +7,8 @@ local rows = require "sobolab.ui.explorer.rows"
 local tables = require "sobolab.data.table"
 local text = require "sobolab.base.text"
 
+local WIDEST_NAME = 16
+
 ---@param state Exploration
 ---@return Array numbers of the rows that pass the filter, in the order chosen
 local function listed(state)
@@ -47,7 +49,8 @@ local function columns_shown(state, numbers, room)
   ---@return table
   local function column_at(position)
     local name = whole.names[position]
-    local heading = view.by == name and name .. (view.descending and " ↓" or " ↑") or name
+    local arrow = view.by == name and (view.descending and " ↓" or " ↑") or ""
+    local heading = state:short(name, WIDEST_NAME) .. arrow
     local column = printing.column_cells(heading, whole.columns[position], numbers)
     column.position = position
     return column

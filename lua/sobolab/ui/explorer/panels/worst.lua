@@ -4,7 +4,20 @@ local lists = require "sobolab.base.lists"
 local rows = require "sobolab.ui.explorer.rows"
 local text = require "sobolab.base.text"
 
-local SUSPECT = 15 -- usual residuals: about ten standard deviations of normal ones
+---@param size number
+---@return string
+local function times(size)
+  return size >= 999.5 and ">999×" or (size < 9.95 and "%.1f×" or "%.0f×"):format(size)
+end
+
+---@param state Exploration
+---@return string why no row is listed
+local function none(state)
+  local found, results = state:analysis(), state:shown().results
+  return found and found.held_out and "The fit foresees every row exactly."
+    or results and results.steps and "Each step has its own: o shows the next."
+    or listing.absence(state, "These indices come from no fit.")
+end
 
 ---@param state Exploration
 ---@return integer? place of the cursor
@@ -25,6 +38,22 @@ local function select_row(state, at)
   state.row = (rows.worst(state)[at] or {}).row or state.row
 end
 
+---@param misfits Misfit[]
+---@param is_dropped table<integer, true>
+---@param digits integer
+---@return string[] lines a heading, and one for each
+local function lines_of(misfits, is_dropped, digits)
+  local cells = { { "", "row", "value", "expected", "miss" } }
+  for position, misfit in ipairs(misfits) do
+    local value, expected = rows.cell(misfit.value, digits), rows.cell(misfit.expected, digits)
+    local size = is_dropped[misfit.row] and "dropped" or times(misfit.size)
+    cells[position + 1] = { "", tostring(misfit.row), value, expected, size }
+  end
+  return lists.map(text.align(cells), function(line)
+    return line:sub(3)
+  end)
+end
+
 ---@param inside Pane
 ---@param state Exploration
 ---@param _ nil
@@ -36,28 +65,20 @@ local function draw(inside, state, _, outer)
     outer:footnote { { "dropped " .. text.join(numbers, outer.width // 12), "warning" } }
   end
   if not worst[1] then
-    local results = state:shown().results
-    local why = results and results.steps and "Each step has its own: o shows the next."
-    return inside:notice(listing.absence(state, why or "These indices come from no fit."))
+    return inside:notice(none(state))
   end
   local at, is_dropped = place(state), lists.set(dropped)
   local first, last = listing.window(state:view("worst"), at, #worst, inside.height - 1)
-  local cells = { { "", "row", "value", "expected", "miss" } }
-  for position = first, last do
-    local misfit = worst[position]
-    local size = is_dropped[misfit.row] and "dropped" or rows.cell(misfit.size, 2) .. "×"
-    table.insert(
-      cells,
-      { "", tostring(misfit.row), rows.cell(misfit.value), rows.cell(misfit.expected), size }
-    )
-  end
-  for y, line in ipairs(text.align(cells)) do
+  local shown = table.move(worst, first, last, 1, {})
+  local lines = lines_of(shown, is_dropped, 4)
+  lines = text.width(lines[1]) >= inside.width and lines_of(shown, is_dropped, 2) or lines
+  for y, line in ipairs(lines) do
     local misfit = worst[first + y - 2]
     local pen = (y == 1 or is_dropped[misfit.row]) and "muted"
-      or misfit.size >= SUSPECT and "warning"
+      or misfit.is_gross and "warning"
       or first + y - 2 == at and "strong"
       or nil
-    inside:write(0, y - 1, { listing.pointer(y > 1 and first + y - 2 == at), { line:sub(2), pen } })
+    inside:write(0, y - 1, { listing.pointer(y > 1 and first + y - 2 == at), { line, pen } })
   end
 end
 
