@@ -102,6 +102,15 @@ t.test("the question of which output offers the true ones, among inputs that are
   end
 end)
 
+t.test("a column named as the inputs are is not taken for the output in silence", function()
+  local a, b, c, d = draws(80), draws(80), draws(80), draws(80)
+  local echo = d + (a + b) / 20
+  local runs = table_of("gain", a * b + c, "echo", echo, "x1", a, "x2", b, "x3", c, "x4", d)
+  local reading, asked = read(runs, {})
+  t.equal(reading, nil)
+  t.equal(lists.find(asked.outputs, "gain"), 1)
+end)
+
 t.test("a design's run order is no input", function()
   local a, b, order = draws(40), draws(40), draws(40):ranks()
   t.equal(inputs_of(table_of("RunOrder", order, "a", a, "b", b, "y", a + b), "y"), "a,b")

@@ -105,6 +105,14 @@ function names.is_surely_output(name, others)
   return bookkeeping.sounds_like_output(name) and not is_coordinate
 end
 
+---Whether two names are of one family, as x1 and x2 are, or a and b.
+---@param name string
+---@param other string
+---@return boolean
+function names.are_alike(name, other)
+  return bookkeeping.are_siblings(name, other) or #name == 1 and #other == 1
+end
+
 ---Whether a name is built on another, as dlift01 and max_lift are on lift, and dy1 on y.
 ---@param name string
 ---@param stem string

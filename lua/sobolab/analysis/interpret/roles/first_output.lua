@@ -209,6 +209,24 @@ local function elsewhere(search, candidates)
   return rivals[2] and ask(table.unpack(rivals)) or { column = column }
 end
 
+---The columns with other names, if this one is named as a family of inputs is.
+---@param column ProbedColumn
+---@param inputs ProbedColumn[]
+---@param candidates ProbedColumn[]
+---@return ProbedColumn[]
+local function outside_its_family(column, inputs, candidates)
+  ---@param other ProbedColumn
+  ---@return boolean
+  local function is_alike(other)
+    return names.are_alike(column.name, other.name)
+  end
+  local family = lists.filter(inputs, is_alike)
+  local is_of_inputs = #family > 1 and 2 * #family >= #inputs
+  return lists.filter(is_of_inputs and candidates or {}, function(other)
+    return not is_alike(other)
+  end)
+end
+
 ---Links alone can mislead: a chain hides some, and observed inputs have many. So unless the block
 ---explains the column, or was plainly drawn as it was not, the table's ends and its closest partner
 ---are its rivals.
@@ -219,10 +237,12 @@ end
 local function confirmed(search, found, candidates)
   local sample, column = search.sample, found.column
   local inputs = inputs_for(search, column)
-  if
-    column.shape.uneven and shape.are_even(inputs)
-    or inputs[2] and sample:predict(column, inputs).q2 >= WELL_EXPLAINED
-  then
+  local outsiders = outside_its_family(column, inputs, candidates)
+  if column.shape.uneven and shape.are_even(inputs) then
+    return found
+  elseif outsiders[1] then
+    return ask(column, table.unpack(outsiders))
+  elseif inputs[2] and sample:predict(column, inputs).q2 >= WELL_EXPLAINED then
     return found
   end
   local first, last = candidates[1], candidates[#candidates]

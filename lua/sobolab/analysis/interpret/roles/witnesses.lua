@@ -1,7 +1,7 @@
 -- The evidence on one column's role. Each piece is found only when it is asked for.
 local block = require "sobolab.analysis.interpret.roles.block"
-local bookkeeping = require "sobolab.data.table.bookkeeping"
 local lists = require "sobolab.base.lists"
+local names = require "sobolab.analysis.interpret.names"
 local probe = require "sobolab.analysis.interpret.roles.probe"
 local units = require "sobolab.bind.units"
 
@@ -128,9 +128,7 @@ function Witness:has_odd_name()
   ---@param other ProbedColumn
   ---@return boolean
   local function is_unlike(other)
-    return not (
-      bookkeeping.are_siblings(first.name, other.name) or #first.name == 1 and #other.name == 1
-    )
+    return not names.are_alike(first.name, other.name)
   end
   return #self.inputs > 2 and not any(self.inputs, is_unlike) and is_unlike(self.column)
 end
