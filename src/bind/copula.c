@@ -32,7 +32,6 @@ static const uint32_t *check_order(lua_State *L, int index, size_t count, sl_poo
 static int variances(lua_State *L) {
   lua_settop(L, 4);
   sl_pool *pool = sl_push_pool(L);
-  const void *holder = sl_check_object(L, -1, "pool");
   sl_copula_request request = {.inputs = sl_pool_hold(pool, sl_check_object(L, 1, SL_INPUTS))};
   request.groups = sl_check_groups(L, 2, request.inputs->count, pool);
   request.scores = sl_check_rows(L, 3, 2 * request.inputs->count, pool);
@@ -40,8 +39,7 @@ static int variances(lua_State *L) {
   request.order = check_order(L, 4, request.groups.count, pool);
   sl_box *box = sl_push_job(L, push_variances);
   sl_job *job = sl_fill_box(L, box, sl_copula_start(&request, &box->error));
-  sl_pool_hold(&job->object.pool, holder);
-  sl_check_pool(L, &job->object.pool);
+  sl_keep_pool(L, pool, &job->object.pool);
   return 1;
 }
 

@@ -122,18 +122,6 @@ static int describe(lua_State *L) {
   return 1;
 }
 
-/* The atoms and their probabilities, as two arrays. */
-static int atoms(lua_State *L) {
-  const sl_dist *law = sl_check_object(L, 1, SL_DIST);
-  double *values = sl_push_array(L, law->atom_count)->values;
-  double *weights = sl_push_array(L, law->atom_count)->values;
-  for (size_t atom = 0; atom < law->atom_count; atom++) {
-    values[atom] = law->atoms[atom];
-    weights[atom] = sl_dist_atom_weight(law, atom);
-  }
-  return 2;
-}
-
 static const sl_dist *check_column_law(lua_State *L) {
   const sl_dist *law = sl_check_object(L, 1, SL_DIST);
   luaL_argcheck(L, law->sample_size > 0, 1, "a column's own distribution expected");
@@ -183,7 +171,6 @@ SL_MODULE(dist) {
                                        {"quantile", quantile},
                                        {"moments", moments},
                                        {"describe", describe},
-                                       {"atoms", atoms},
                                        {"compare", compare},
                                        {"density_ratios", density_ratios},
                                        {"is_stratified", is_stratified},

@@ -98,11 +98,10 @@ static int free_job(lua_State *L) {
 }
 
 sl_box *sl_push_job(lua_State *L, sl_push_result *push_result) {
-  static const luaL_Reg methods[] = {
-      {"submit", submit},    {"state", state},   {"progress", progress},
-      {"wanted", wanted},    {"supply", supply}, {"result", result},
-      {"stop", stop},        {"free", free_job}, {"__gc", free_job},
-      {"__close", free_job}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"submit", submit}, {"state", state},   {"progress", progress},
+                                     {"wanted", wanted}, {"supply", supply}, {"result", result},
+                                     {"stop", stop},     {"__gc", free_job}, {"__close", free_job},
+                                     {NULL, NULL}};
   job_box *self = sl_push_scratch(L, 1, sizeof *self);
   self->push_result = push_result;
   if (luaL_newmetatable(L, JOB)) {
