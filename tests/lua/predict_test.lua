@@ -76,3 +76,20 @@ t.test("a file without the fit's error predicts without intervals, and says so",
     t.sobolab({ "predict", t.path("plain.json"), "-", "--missing=lost" }, "x1,x2\n1,1\nlost,1\n")
   t.equal(read_printed(ran.stdout).y:count(), 1)
 end)
+
+t.test("no column of predictions or of indices takes another's name", function()
+  local rows = fn.formula("x1 + x2"):sample(60, { seed = 1 })
+  rows = rows:with {
+    y_lo = rows.x1 - 5,
+    outside = rows.x2 + 7,
+    input = (rows.x1:ranks() % 2):map(function(odd)
+      return odd == 1 and "p" or "q"
+    end),
+  }
+  local all = analyze(rows, { x = "x1,x2", y = "y,y_lo,outside", by = "input", model = "chaos" })
+  t.equal({ table.unpack(all:table().names, 1, 3) }, { "output", "input_given", "input" })
+  local found = require("sobolab.result.predictions").table(all, rows:take { 1 })
+  local x1, x2 = rows.x1[1], rows.x2[1]
+  t.near({ found.y_lo[1], found.y_lo_[1], found.outside[1] }, { x1 - 5, x1 + x2, x2 + 7 }, 1e-3)
+  t.equal(found.outside_[1], 0)
+end)

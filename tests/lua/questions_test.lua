@@ -197,3 +197,46 @@ t.test("the command asks all of it, and its JSON has the answers", function()
   t.equal(refused.stdout, "")
   t.equal(t.sobolab({ "analyze", path, "--measures", "gamma" }).status, 2)
 end)
+
+t.test("a category whose runs all failed gets no answer, and its prediction is a guess", function()
+  local rows = fn.formula("x1"):sample(90, { seed = 1 })
+  local kind, y = {}, {}
+  for row, x in ipairs(rows.x1:list()) do
+    kind[row] = ({ "a", "b", "c" })[row % 3 + 1]
+    y[row] = x + ({ a = 0, b = 0 / 0, c = 1 })[kind[row]]
+  end
+  local runs = data.new({ x1 = rows.x1, kind = kind, y = y }, { x = "x1,kind", y = "y" })
+  local a = analyze(runs, { seed = 1 })
+  a:save(t.path("kinds.json"))
+  for _, f in ipairs { a.surrogate, data.load(t.path("kinds.json")).surrogate, fit.mars(runs) } do
+    t.raises("kind is b in no row", f.what_if, f, { kind = "b" })
+    t.near(f:what_if({ kind = "c" }).mean, 1.5, 0.1)
+    t.equal(select(2, f:effect("kind")):list(), { "c", "a" })
+    t.equal(f:pair_effect("kind", "x1").kind:eq("b"):sum(), 0)
+  end
+  for _, effect in ipairs(a.effects) do
+    t.equal(#effect.x, effect.input == "kind" and 2 or 11)
+  end
+  local predicted = a:predict { x1 = 0.5, kind = { "a", "b", "c" } }
+  t.equal(predicted.outside:list(), { 0, 1, 0 })
+  t.between(predicted.y_hi[2] - predicted.y_lo[2], 3, 20)
+end)
+
+t.test("dependent rows are not counted, when independent inputs are asked for", function()
+  local rows = undeclared(fn.formula("x1 + 0*x2"):sample(300, { seed = 1 }))
+  local tied = 0.8 * rows.x1 + 0.2 * rows.x2
+  local runs = data.new({ a = rows.x1, b = tied, y = rows.x1 + tied }, { x = "a,b", y = "y" })
+  local crossed = 0
+  for _, a in ipairs(runs.a:list()) do
+    crossed = crossed + (a + tied):gt(1.6):mean() / #runs
+  end
+  local event = analyze(runs, { dependent = false, above = 1.6, seed = 1 }).event
+  t.near(event.probability, crossed, 0.01)
+end)
+
+t.test("an event that no run came near is bounded by the runs, not by a larger sample", function()
+  local measured = dist.column(fn.formula("x1"):sample(5000, { seed = 1 }).y)
+  local f = fn.formula("x1 + x2", { inputs = inputs { { "x1", measured }, { "x2", measured } } })
+  local event = analyze(f:sample(40, { seed = 1 }), { above = 5, seed = 1 }).event
+  t.near(event.probability_hi, -math.log(0.05) / 40, 1e-9)
+end)

@@ -70,7 +70,7 @@ return function(problem, inference, analysis, questions, start)
   analysis.sd_lo = math.min(analysis.sd_lo, analysis.sd)
   analysis.sd_hi = math.max(analysis.sd_hi, analysis.sd)
   add_effects(analysis, runs, asking)
-  analysis.is_sample = is_sample(problem)
+  analysis.is_sample = is_sample(problem) and not problem.rows.may_be_dependent
   asked.add(analysis, questions)
   if questions.measures then
     add_measures(problem, analysis, questions.measures, asking)

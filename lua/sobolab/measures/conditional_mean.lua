@@ -1,5 +1,6 @@
 -- E[f | one input], with its error. The other inputs follow their distribution given that one: so
 -- those that depend on it move with it. docs/figures.md gives the method.
+local array = require "sobolab.data.array"
 local arrays = require "sobolab.bind.array"
 local distribution = require "sobolab.data.distribution"
 local emulator = require "sobolab.bind.emulator"
@@ -35,13 +36,6 @@ end
 ---@return boolean whether any of its inputs depend on each other
 function conditional_mean.has_dependence(f)
   return f.inputs.correlation ~= nil or next(joint_of(f)) ~= nil
-end
-
----@param column Array
----@return Array numbers codes, for categories
-local function as_numbers(column)
-  local levels = column:levels()
-  return levels and arrays.recode(column, arrays.steps(#levels, 0, 1):list()) or column
 end
 
 ---@param given Inputs
@@ -206,14 +200,14 @@ local function along_rows(f, input, grid, averaging)
   local x, of_point = points_of(f, count, averaging.seed)
   local values = model.evaluate_finite(f, x)
   local at_rows = units.means(values, of_point)
-  local along = as_numbers(x[input]):take(units.first_rows(of_point))
+  local along = array.codes(x[input]):take(units.first_rows(of_point))
   local curve = regress(along, at_rows, grid)
   if not averaging.draws then
     return curve.fitted(at_rows)
   end
   local few = points_of(f, FEW_ROWS, averaging.seed)
   local own = model.evaluate_finite(f, few)
-  local rough = regress(as_numbers(few[input]), own, grid)
+  local rough = regress(array.codes(few[input]), own, grid)
   local _, of_fit =
     conditional_mean.across_draws(lists.map(averaging.draws:evaluate(few), rough.fitted))
   of_fit = of_fit:missing():where(f.uncertainty.missed, of_fit) -- a category that those few lack
@@ -233,7 +227,7 @@ end
 ---@return Array? variance of its error, if there are draws
 function conditional_mean.of(f, input, grid, averaging)
   local method = joint_of(f)[input] and along_rows or by_conditioning
-  return method(f, input, as_numbers(grid), averaging)
+  return method(f, input, array.codes(grid), averaging)
 end
 
 ---@param f Model

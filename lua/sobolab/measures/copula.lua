@@ -14,7 +14,8 @@ local text = require "sobolab.base.text"
 
 local copula = {}
 
-local SCRAMBLINGS, SOBOL_DIMENSIONS = 8, 4096
+local SCRAMBLINGS = 8
+local SOBOL_DIMENSIONS = require("sobolab.bind.pick_freeze").sobol_dimensions
 local KINDS = { "first", "total", "shapley" }
 
 -- The normal scores of two independent samples.

@@ -4,15 +4,17 @@ local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.formula"
 local clamp = require "sobolab.base.clamp"
 local conditional_mean = require "sobolab.measures.conditional_mean"
+local distinct = require "sobolab.models.distinct"
 local distribution = require "sobolab.data.distribution"
+local domain = require "sobolab.models.domain"
 local exact = require "sobolab.measures.exact"
 local failure = require "sobolab.base.failure"
 local job = require "sobolab.base.job"
 local linspace = require "sobolab.data.linspace"
 local lists = require "sobolab.base.lists"
 local model = require "sobolab.models.model"
-local products = require "sobolab.bind.products"
 local named = require "sobolab.data.named"
+local products = require "sobolab.bind.products"
 local quantiles = require "sobolab.bind.quantiles"
 local training = require "sobolab.data.training"
 local truth = require "sobolab.measures.truth"
@@ -24,10 +26,6 @@ local BAND_POINTS, BAND_DRAWS = 41, 32
 local QUASI_RANDOM_ROWS, TABLE_ROWS = 256, 1024 -- averaged in a band; a table's are less even
 local TAIL = 0.005 -- the probability left off an end that a curve cannot reach
 local BLOCK_CELLS = 1 << 18 -- input values in one call of the model
-
-local function distinct(sorted)
-  return sorted:slice(1, 1):concat(sorted:slice(2):filter(sorted:slice(2):gt(sorted:slice(1, -2))))
-end
 
 -- Each category, or each value of a discrete input that has few.
 local function all_values(law, most)
@@ -74,7 +72,7 @@ local function knots_of(f, position)
   local law = f.inputs.dists[position]
   local scores = distribution.continuous("normal", {}, 0, 1):cdf(linspace(-4.5, 4.5, KNOTS // 2))
   return all_values(law, 2 * KNOTS)
-    or distinct(even_points(f, position, KNOTS, 1e-3):concat(law:quantile(scores)):sorted())
+    or distinct(even_points(f, position, KNOTS, 1e-3):concat(law:quantile(scores)))
 end
 
 -- Every value of x meets the same rows, so what the other inputs add on their own cancels exactly.
@@ -119,7 +117,11 @@ end
 ---@param count integer
 ---@return Array
 local function curve_points(f, position, count)
-  return all_values(f.inputs.dists[position], CURVE_POINTS) or even_points(f, position, count, TAIL)
+  local law = f.inputs.dists[position]
+  if law.levels then
+    return arrays.new(domain.categories(f, position):list(), law.levels)
+  end
+  return all_values(law, CURVE_POINTS) or even_points(f, position, count, TAIL)
 end
 
 local function effect_at(f, position, x, rows)

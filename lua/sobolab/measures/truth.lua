@@ -15,7 +15,7 @@ local text = require "sobolab.base.text"
 
 local truth = {}
 
-local SOBOL_DIMENSIONS = 4096
+local SOBOL_DIMENSIONS = require("sobolab.bind.pick_freeze").sobol_dimensions
 local MOST_RUNS, MOST_SECONDS, TRIAL_ROWS = 1 << 24, 20, 64
 local FEWEST_ROWS, FEWEST_CROSSED_ROWS = 256, 16
 local MOST_CROSSED = 12 -- inputs that matter, for the orders above the first

@@ -2,6 +2,7 @@
 -- leaves over after a line in the others. Beyond that a fit has only its habits to go by.
 local array = require "sobolab.data.array"
 local arrays = require "sobolab.bind.array"
+local distinct = require "sobolab.models.distinct"
 local lists = require "sobolab.base.lists"
 local mix = require("sobolab.bind.draws").mix
 local orthogonalise = require "sobolab.data.orthogonalise"
@@ -14,6 +15,7 @@ local domain = {}
 ---@field low number
 ---@field high number
 ---@field margin number how far beyond it a further row of the same kind might well lie
+---@field absent? number[] the codes of an input's categories that are in no row
 
 ---@alias Domain Extent[] first one for each input, in order
 
@@ -37,6 +39,16 @@ local function as_numbers(x)
   return lists.map(x, array.codes)
 end
 
+---@param codes Array
+---@param count integer of the categories
+---@return number[] codes of those that do not occur
+local function absent_from(codes, count)
+  local is_present = lists.set(distinct(codes):list())
+  return lists.filter(arrays.steps(count, 0, 1):list(), function(code)
+    return not is_present[code]
+  end)
+end
+
 ---@param x Array[] the rows
 ---@param sets integer[][] of numeric inputs that depend on each other
 ---@return Domain
@@ -44,6 +56,8 @@ function domain.of_rows(x, sets)
   local numbers, extents = as_numbers(x), {}
   for input = 1, #x do
     extents[input] = { inputs = { input }, coefficients = { 1 } }
+    local levels = x[input]:levels()
+    extents[input].absent = levels and absent_from(numbers[input], #levels)
   end
   for _, set in ipairs(sets) do
     local residuals = orthogonalise(lists.map(set, function(input)
@@ -68,6 +82,7 @@ function domain.of_rows(x, sets)
 end
 
 ---How far each row lies outside, in ranges: 0 within the margins, and at most FURTHEST an extent.
+---A category that no row has lies at least one range away.
 ---@param extents Domain
 ---@param x Array[]
 ---@param is_strict? boolean there are no margins
@@ -79,13 +94,34 @@ function domain.distance(extents, x, is_strict)
     local sum = combine(extent, numbers)
     local margin = is_strict and #extent.inputs == 1 and 0 or extent.margin
     local beyond = ((extent.low - sum):max(sum - extent.high) - margin):max(0)
+    beyond = (beyond / (extent.high - extent.low + 1e-300)):min(FURTHEST)
+    for _, code in ipairs(extent.absent or {}) do
+      beyond = beyond:max(sum:eq(code))
+    end
     if beyond:max() > 0 then
-      distance = distance + (beyond / (extent.high - extent.low + 1e-300)):min(FURTHEST)
+      distance = distance + beyond
       local last = extent.inputs[#extent.inputs]
       lists.extend(blamed, lists.find(blamed, last) and {} or { last })
     end
   end
   return distance, blamed
+end
+
+---The categories that a model can speak of: for a fit, those that were in its rows.
+---@param f Model
+---@param input integer
+---@return Array codes ascending
+function domain.categories(f, input)
+  local law = f.inputs.dists[input]
+  local codes = arrays.steps(#law.levels, 0, 1)
+  if f.uncertainty then
+    for _, code in ipairs(f.uncertainty.domain[input].absent or {}) do
+      codes = codes:filter(codes:ne(code))
+    end
+  elseif f.rows then
+    codes = codes:filter((law:cdf(codes) - law:cdf(codes - 0.5)):gt(0))
+  end
+  return codes
 end
 
 return domain

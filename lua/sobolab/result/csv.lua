@@ -83,18 +83,30 @@ local TIED_SET = {
   end,
 }
 
----@param all Results
----@return Table
-function csv.of_set(all)
-  local columns = { OUTPUT }
-  for _, name in ipairs(all.roles.by or {}) do
-    table.insert(columns, {
-      name = name,
+---One that has the name of another column gains "_given".
+---@param columns CsvColumn[] gains them, after the output
+---@param by string[] the columns that split the rows
+local function add_groups(columns, by)
+  for position, name in ipairs(by) do
+    local heading = name
+    while lists.any(columns, function(column)
+      return column.name == heading
+    end) do
+      heading = heading .. "_given"
+    end
+    table.insert(columns, position + 1, {
+      name = heading,
       at = function(entry)
         return entry.by.values[name]
       end,
     })
   end
+end
+
+---@param all Results
+---@return Table
+function csv.of_set(all)
+  local columns = { OUTPUT }
   lists.extend(columns, input_columns(fields_of(all, result.leading(all[1]).share == true)))
   if all[1].q2 then
     table.insert(columns, Q2)
@@ -105,6 +117,7 @@ function csv.of_set(all)
       break
     end
   end
+  add_groups(columns, all.roles.by or {})
   return tabulate(lists.concat(all, all.summaries), columns)
 end
 

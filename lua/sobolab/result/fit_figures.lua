@@ -1,6 +1,7 @@
 -- The figures of a fitted surrogate, which the dashboard and the report share.
 local array = require "sobolab.data.array"
 local arrays = require "sobolab.bind.array"
+local distinct = require "sobolab.models.distinct"
 local figure = require "sobolab.figure.figure"
 local histogram = require "sobolab.figure.plots.histogram"
 local lists = require "sobolab.base.lists"
@@ -8,7 +9,6 @@ local main_effects = require "sobolab.measures.main_effects"
 local maps = require "sobolab.base.maps"
 local spaced = require "sobolab.models.spaced"
 local text = require "sobolab.base.text"
-local units = require "sobolab.bind.units"
 
 local of_fit = {}
 
@@ -50,7 +50,7 @@ function of_fit.rows_drawn(x, y, most)
     local count = math.min(each_end, #order)
     rows = rows:concat(order:slice(1, count), order:slice(#order - count + 1))
   end
-  return rows:take(units.first_rows((units.number { rows }))):sorted()
+  return distinct(rows)
 end
 
 -- One that lacks some rows says so, in the legend.

@@ -42,10 +42,19 @@ local function members(rows, by)
 end
 
 ---@class PredictedColumns
+---@field is_output table<string, true>
 ---@field names string[]
 ---@field by_name table<string, Array>
 ---@field outside Array
 ---@field beyond string[]
+
+---The name of an added column, which gives way to an output's.
+---@param into PredictedColumns
+---@param name string
+---@return string
+local function free_name(into, name)
+  return into.is_output[name] and free_name(into, name .. "_") or name
+end
 
 ---@param into PredictedColumns
 ---@param entry Indices|Model
@@ -62,7 +71,8 @@ local function add(into, entry, rows, level)
   end
   local found = predict(f --[[@as Model]], entry.by and rows:filter(is_member) or rows, level)
   local places = is_member:cumsum():max(1)
-  for position, field in ipairs(measure.field_names(f.output)) do
+  for position, name in ipairs(measure.field_names(f.output)) do
+    local field = position == 1 and name or free_name(into, name)
     local own = found[({ "value", "low", "high" })[position]]:take(places)
     lists.extend(into.names, into.by_name[field] and {} or { field })
     into.by_name[field] = is_member:where(own, into.by_name[field] or NAN)
@@ -87,15 +97,19 @@ function predictions.table(entries, rows, level)
     rows = tables.new(given.names, model.columns(given, rows, "predict"))
   end
   local into = { names = {}, by_name = {}, beyond = {}, outside = arrays.steps(#rows, 0, 0) + NAN }
+  into.is_output = lists.set(lists.map(entries, function(entry)
+    return entry.output
+  end))
   for _, entry in ipairs(entries) do
     add(into, entry, rows, level)
   end
   if not into.names[1] then
     failure.raise("predict: no row is in one of the groups that were analysed")
   end
-  into.by_name.outside = into.outside
+  local outside = free_name(into, "outside")
+  into.by_name[outside] = into.outside
   local names, columns = lists.copy(rows.names), lists.copy(rows.columns, #rows.names)
-  for _, name in ipairs(lists.concat(into.names, { "outside" })) do
+  for _, name in ipairs(lists.concat(into.names, { outside })) do
     local taken, other = lists.find(names, name), name
     while lists.find(names, other) or into.by_name[other] do
       other = other .. "_given"

@@ -11,7 +11,7 @@ local what_if = require "sobolab.analysis.answers.what_if"
 
 local Indices = {}
 
-local OPTIONS = { above = check.number(), below = check.number(), what_if = check.table }
+local OPTIONS = maps.update({ what_if = check.table }, event.options)
 
 ---@param analysis Indices
 ---@param questions Questions

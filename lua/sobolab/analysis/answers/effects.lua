@@ -2,11 +2,11 @@
 -- changes along that grid, while the other inputs stand at each of some points.
 local arrays = require "sobolab.bind.array"
 local conditional_mean = require "sobolab.measures.conditional_mean"
+local distinct = require "sobolab.models.distinct"
 local domain = require "sobolab.models.domain"
 local lists = require "sobolab.base.lists"
 local outputs = require "sobolab.analysis.answers.outputs"
 local quantiles = require "sobolab.bind.quantiles"
-local units = require "sobolab.bind.units"
 
 ---@class Effect the mean output at each of some values of an input: E[y | input]
 ---@field input string
@@ -20,14 +20,15 @@ local SECONDS = 0.03
 local CLEAR = 2.5 -- sds of the draws
 local MINOR = 0.01 -- the lesser direction's share of the squared changes, below which it is ignored
 
----@param law Distribution
+---@param f Model
+---@param input integer
 ---@return Array values codes, for categories
-local function grid_of(law)
+local function grid_of(f, input)
+  local law = f.inputs.dists[input]
   if law.levels then
-    return arrays.steps(math.min(#law.levels, MOST_LEVELS), 0, 1)
+    return domain.categories(f, input):slice(1, MOST_LEVELS)
   end
-  local values = law:quantile(PROBABILITIES) --[[@as Array]]
-  return values:take(units.first_rows((units.number { values }))):sorted()
+  return distinct(law:quantile(PROBABILITIES) --[[@as Array]])
 end
 
 ---Only changes that stand clear of the draws' spread count, and only between points among the rows.
@@ -71,7 +72,7 @@ return function(f, runs, wanted, asking)
   local averaging = { count = count, seed = asking.seed, draws = known.draws }
   for _, input in ipairs(wanted) do
     local law = f.inputs.dists[input]
-    local grid = grid_of(law)
+    local grid = grid_of(f, input)
     if not law.levels then
       local few = conditional_mean.crossed(x, FEW_POINTS, input, grid)
       local inside = domain.distance(known.domain, few):eq(0)
@@ -81,7 +82,7 @@ return function(f, runs, wanted, asking)
     local margin = reach * assert(variance):sqrt()
     table.insert(effects, {
       input = f.inputs.names[input],
-      x = law.levels and lists.copy(law.levels, #grid) or grid:list(),
+      x = (law.levels and arrays.new(grid:list(), law.levels) or grid):list(),
       mean = mean:list(),
       mean_lo = (mean - margin):list(),
       mean_hi = (mean + margin):list(),

@@ -1,4 +1,5 @@
 -- The probability that the output lies above a threshold, below one, or between two.
+local check = require "sobolab.base.check"
 local domain = require "sobolab.models.domain"
 local failure = require "sobolab.base.failure"
 local importance = require "sobolab.analysis.answers.importance"
@@ -27,6 +28,9 @@ local WORK = { seconds = 0.1, least = 512, most = 4096 }
 local AIMING = { seconds = 0.015, draws = 16, least = 512, most = 2048 }
 local PILOT = 256
 local MOSTLY = 0.5
+
+---Checkers.
+event.options = { above = check.number(), below = check.number() }
 
 ---@param asked Thresholds
 ---@return boolean whether they ask for an event
@@ -93,17 +97,21 @@ local function allow_for_unseen(f, runs, rare, estimate)
   if not known then
     estimate.high = estimate.high > 0 and estimate.high or surprise / #found.own
     return {}
-  elseif estimate.high < surprise / runs:sample_size() then
+  end
+  local mass = rare.margin(found.own):gt(0) * (found.points.weights or 1)
+  local is_never_crossed = mass:sum() == 0
+  if is_never_crossed and known.clusters < runs:sample_size() then
+    estimate.high = math.max(estimate.high, surprise / known.clusters)
+  end
+  if estimate.high < surprise / runs:sample_size() then
     estimate.high = surprise / runs:sample_size()
     return {
       "The inputs' distributions come from the rows, which cannot show their far tails. \z
         Declaring them would narrow the probability's interval.",
     }
   end
-  local mass = rare.margin(found.own):gt(0) * (found.points.weights or 1)
   local beyond = (mass * domain.distance(known.domain, found.points.x):gt(0)):sum()
-  if mass:sum() == 0 then
-    estimate.high = math.max(estimate.high, surprise / known.clusters)
+  if is_never_crossed then
     return { "The fit never crosses the threshold, but it cannot see where no row fell." }
   elseif beyond > MOSTLY * mass:sum() then
     return {

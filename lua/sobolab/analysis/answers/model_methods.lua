@@ -1,6 +1,7 @@
 -- The methods of a model that ask about its output's distribution.
 local answers = require "sobolab.result.answers"
 local check = require "sobolab.base.check"
+local event = require "sobolab.analysis.answers.event"
 local failure = require "sobolab.base.failure"
 local maps = require "sobolab.base.maps"
 local measures = require "sobolab.analysis.answers.measures"
@@ -14,7 +15,7 @@ local what_if = require "sobolab.analysis.answers.what_if"
 local Model = {}
 
 local OPTIONS = { n = check.integer(64, 1 << 22), level = check.probability, seed = check.seed }
-local WITH_THRESHOLDS = maps.update({ above = check.number(), below = check.number() }, OPTIONS)
+local WITH_THRESHOLDS = maps.update(maps.copy(event.options), OPTIONS)
 
 local PRINTED = {
   ---@param found WhatIf

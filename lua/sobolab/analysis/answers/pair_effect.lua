@@ -4,6 +4,8 @@
 local array = require "sobolab.data.array"
 local arrays = require "sobolab.bind.array"
 local check = require "sobolab.base.check"
+local distinct = require "sobolab.models.distinct"
+local domain = require "sobolab.models.domain"
 local failure = require "sobolab.base.failure"
 local lists = require "sobolab.base.lists"
 local model = require "sobolab.models.model"
@@ -20,18 +22,19 @@ local SECONDS, LEAST_POINTS, MOST_POINTS = 0.15, 32, 512 -- points for each cell
 local PILOT, FEWEST_IN_CELL, MOST_VALUES = 2048, 8, 1 << 23
 
 ---An input's own values if it has few, and else the middles of even cells.
----@param law Distribution
+---@param f Model
+---@param input integer
 ---@param drawn Array
 ---@param size integer
 ---@return Array values codes, for categories
 ---@return number reach how far from the nearest of them a point may lie
-local function grid_of(law, drawn, size)
-  if law.levels then
-    return arrays.steps(#law.levels, 0, 1), 0.5
+local function grid_of(f, input, drawn, size)
+  if f.inputs.dists[input].levels then
+    return domain.categories(f, input), 0.5
   end
-  local numbers, count = units.number { drawn }
-  if count <= size then
-    return drawn:take(units.first_rows(numbers)):sorted(), math.huge
+  local values = distinct(drawn)
+  if #values <= size then
+    return values, math.huge
   end
   local low, high = drawn:quantile(TAIL), drawn:quantile(1 - TAIL)
   local step = (high - low) / size
@@ -69,7 +72,7 @@ function Model:pair_effect(a, b, options)
   local runs, grids, reaches, crossings = population.of(self), {}, {}, 1
   local pilot = runs:draw(PILOT, 1).x
   for side, input in ipairs(pair) do
-    grids[side], reaches[side] = grid_of(given.dists[input], pilot[input], size)
+    grids[side], reaches[side] = grid_of(self, input, pilot[input], size)
     crossings = crossings * (runs:is_dependent(input) and 1 or #grids[side])
   end
   local cells = #grids[1] * #grids[2]

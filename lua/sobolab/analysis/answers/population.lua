@@ -23,7 +23,7 @@ Population.__index = Population
 ---@field weights? Array with mean 1, if the scores were not drawn from the normal distribution
 
 local NORMAL = distribution.continuous("normal", {}, 0, 1)
-local MOST_SOBOL_DIMENSIONS = 4096
+local SOBOL_DIMENSIONS = require("sobolab.bind.pick_freeze").sobol_dimensions
 local BINS_A_SCORE = 4
 population.NORMAL = NORMAL
 
@@ -55,7 +55,7 @@ end
 ---@param start integer the seed
 ---@return Array[]
 function population.normals(width, count, start)
-  local design = width <= MOST_SOBOL_DIMENSIONS and "sobol" or "lhs"
+  local design = width <= SOBOL_DIMENSIONS and "sobol" or "lhs"
   return inputs.numbered(width, NORMAL):sample(count, { design = design, seed = start }).columns
 end
 

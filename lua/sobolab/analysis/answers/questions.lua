@@ -2,6 +2,7 @@
 local check = require "sobolab.base.check"
 local event = require "sobolab.analysis.answers.event"
 local failure = require "sobolab.base.failure"
+local maps = require "sobolab.base.maps"
 local measures = require "sobolab.analysis.answers.measures"
 
 local questions = {}
@@ -17,12 +18,7 @@ local MANY = 50 -- analyses
 questions.NAMES = { "above", "below", "what_if", "measures", "save" }
 
 ---Checkers.
-questions.options = {
-  above = check.number(),
-  below = check.number(),
-  what_if = check.table,
-  measures = measures.check,
-}
+questions.options = maps.update({ what_if = check.table, measures = measures.check }, event.options)
 
 ---@param options table checked
 ---@param analyses integer how many there will be

@@ -2,6 +2,7 @@
 local arrays = require "sobolab.bind.array"
 local check = require "sobolab.base.check"
 local distribution = require "sobolab.data.distribution"
+local domain = require "sobolab.models.domain"
 local event = require "sobolab.analysis.answers.event"
 local failure = require "sobolab.base.failure"
 local inputs = require "sobolab.data.inputs"
@@ -61,7 +62,11 @@ local function change_of(f, input, setting)
   local name, levels = f.inputs.names[input], f.inputs.dists[input].levels
   local label = "what if: " .. name
   if levels then
-    return { input = name, value = check.choice(levels)(setting, label) }
+    local code = lists.find(levels, check.choice(levels)(setting, label)) - 1
+    if domain.categories(f, input):eq(code):sum() == 0 then
+      failure.raise("%s is %s in no row, so the rows cannot tell what happens then", label, setting)
+    end
+    return { input = name, value = setting }
   end
   local ends = type(setting) == "table" and setting or { setting, setting }
   if type(setting) == "string" then

@@ -195,6 +195,7 @@ end
 function ties.decide(rows, wanted, reweighted, known)
   local given = rows.data.inputs
   if #given > MOST_INPUTS then
+    rows.may_be_dependent = wanted == false
     return check_wide(rows, wanted)
   end
   local found = rows.data:once(("ties in %d clusters"):format(rows.cluster_count), function()
@@ -207,6 +208,7 @@ function ties.decide(rows, wanted, reweighted, known)
     if given.correlation then
       failure.raise("the inputs are declared with correlations, so they cannot be independent")
     elseif found then
+      rows.may_be_dependent = true
       note(
         "In these rows %s are dependent. As asked, the indices are for independent inputs, so \z
           they rest on the surrogate where it saw no rows, which the intervals do not allow for.",

@@ -19,6 +19,7 @@ local rows = {}
 ---@field noise? number the variance of the noise, where repeats show it
 ---@field seed_deviations? Array[] of seeds that all points share: their outputs less the means
 ---@field in_sequence? boolean the clusters are stretches of a chain
+---@field may_be_dependent? boolean although the user asked for independent inputs
 ---@field limit? Limit what so few clusters do not allow
 ---@field notes string[]
 

@@ -84,6 +84,7 @@ local function check_fields(fields, count)
     check.list(check.integer(1, count))(extent.inputs, "the domain's inputs")
     check_numbers({ extent.low, extent.high, extent.margin }, "the domain's ends")
     check_numbers(extent.coefficients, "the domain's coefficients")
+    check_numbers(extent.absent or {}, "the domain's absent categories")
   end
   check.integer(count, count)(#fields.sample_sizes, "the number of sample sizes")
   check.table(fields.joint, "the joint rows")
