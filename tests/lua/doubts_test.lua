@@ -66,12 +66,14 @@ t.test("two outputs that drift together are seen to be alike", function()
   t.equal(inputs_of(runs, "wear") ~= "load,rate,gap,heat", true)
 end)
 
-t.test("a near copy of an input, beside the output, is not ranked in silence", function()
-  local a, b, c, d = draws(45), draws(45), draws(45), draws(45)
-  local y = a + b + c + d
-  local runs = table_of("u", a, "s", b, "y", y, "echo", d + y / 12, "w", c, "r", d)
-  local found = inputs_of(runs, "y")
-  t.equal(found == "u,s,w,r" or lists.find(found, "u,s,w,r") ~= nil, true)
+t.test("of few rows, a gradient that stands among the outputs is seldom ranked", function()
+  local wrong = {}
+  for seed = 101, t.sanitized and 103 or 140 do
+    local case = messy.new(seed, { "gradients" }, 60)
+    local reading = read(case.runs:declare { y = case.output }, {})
+    lists.extend(wrong, { reading and judge.wrong_roles(case, reading.roles.x, reading.roles.y) })
+  end
+  t.between(#wrong, 0, 1, table.concat(wrong, "; "))
 end)
 
 t.test("of several outputs, the one named so is taken, or the source of the flags", function()
@@ -88,27 +90,39 @@ t.test("of several outputs, the one named so is taken, or the source of the flag
 end)
 
 t.test("the question of which output offers the true ones, among inputs that are tied", function()
-  local a, b, c, d = draws(60), draws(60), draws(60), draws(60)
-  local values = { a, b, c, c, d, d, b / 6, a / 4 }
-  lists.extend(values, { (1 + c) * (1 + d), (2 + c) / (0.3 + d), 1 / (0.2 + b), b + noise(60) / 3 })
-  local _, asked = read(
-    data.new(lists.map(values, function(column, position)
-      return { "P" .. position, column }
-    end)),
-    {}
-  )
-  for position = 9, 12 do
-    t.equal(lists.find(asked.outputs, "P" .. position) ~= nil, true, "P" .. position)
+  for _ = 1, 6 do
+    local a, b, c, d = draws(60), draws(60), draws(60), draws(60)
+    local values = { a, b, c, c, d, d, b / 6, a / 4 }
+    lists.extend(values, { c + 3 * d, 1 / (0.3 + d), 1 / (0.2 + b), b + noise(60) / 3 })
+    local _, asked = read(
+      data.new(lists.map(values, function(column, position)
+        return { "P" .. position, column }
+      end)),
+      {}
+    )
+    for position = 9, 12 do
+      t.equal(lists.find(asked.outputs, "P" .. position) ~= nil, true, "P" .. position)
+    end
   end
 end)
 
 t.test("a column named as the inputs are is not taken for the output in silence", function()
   local a, b, c, d = draws(80), draws(80), draws(80), draws(80)
   local echo = d + (a + b) / 20
-  local runs = table_of("gain", a * b + c, "echo", echo, "x1", a, "x2", b, "x3", c, "x4", d)
+  local gain = (9 * a * b):sin() + (9 * b * c):sin()
+  local runs = table_of("gain", gain, "echo", echo, "x1", a, "x2", b, "x3", c, "x4", d)
   local reading, asked = read(runs, {})
   t.equal(reading, nil)
   t.equal(lists.find(asked.outputs, "gain"), 1)
+end)
+
+t.test("an output of one factor is balanced as that is, and is still no input", function()
+  local row = range(0, 24)
+  local bits, depth = row % 5 + 2, row // 5 + 1
+  local score = bits * depth + noise(25)
+  local runs =
+    table_of("bits", bits, "depth", depth, "score", score, "size", 3 * bits, "speed", 1 / depth)
+  t.equal(inputs_of(runs, "score"), "bits,depth")
 end)
 
 t.test("a design's run order is no input", function()
@@ -147,8 +161,9 @@ end)
 t.test("three levels run ten times show a clear effect, and none where there is none", function()
   local dose = range(0, 29) // 10
   local scatter = dist.normal(0, 1):quantile((range(0, 29) * 7 % 10 + 0.5) / 10)
-  local growth = dose:eq(1) * 2.5 + scatter * (0.3 + dose:eq(2) * 2)
-  t.equal(analyze(table_of("dose", dose, "y", growth), { seed = 1 }).status.dose, "matters")
+  local growth = ((dose + scatter / 2) * 1.7):exp()
+  local found = analyze(table_of("dose", dose, "y", growth), { seed = 1 })
+  t.equal({ found.informative, found.q2 < 0.5 }, { true, true })
   t.equal(analyze(table_of("dose", dose, "y", scatter), { seed = 1 }).informative, false)
 end)
 

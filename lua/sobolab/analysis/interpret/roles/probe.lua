@@ -151,7 +151,21 @@ local function mark_sweeps(columns, rows)
   end
 end
 
----A sum of balanced factors may be balanced too, but has more levels, and depends on them.
+---Whether a column only renames the levels of a factor that stands before some measured column.
+---@param column ProbedColumn
+---@param factor ProbedColumn
+---@param columns ProbedColumn[]
+---@return boolean
+local function follows_from(column, factor, columns)
+  local between = table.move(columns, factor.position + 1, column.position - 1, 1, {})
+  return select(2, units.number { column.values, factor.values }) == factor.distinct
+    and lists.any(between, function(other)
+      return not other.shape.balanced and not other.predictor:levels()
+    end)
+end
+
+---A sum of balanced factors may be balanced too, but has more levels, and depends on them. So is a
+---function of one factor, which stands among the outputs.
 ---@param columns ProbedColumn[]
 local function unmark_balanced_outputs(columns)
   local balanced = lists.filter(columns, function(column)
@@ -159,7 +173,7 @@ local function unmark_balanced_outputs(columns)
   end)
   for _, column in ipairs(balanced) do
     local is_effect = lists.any(probe.partners(column, balanced), function(other)
-      return other.distinct < column.distinct
+      return other.distinct < column.distinct or follows_from(column, other, columns)
     end)
     if is_effect and not column.predictor:levels() then
       column.is_setting, column.shape.balanced = false, false
