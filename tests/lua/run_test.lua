@@ -63,6 +63,19 @@ t.test("outputs are read as programs print them", function()
   t.equal(outputs.read("1 2 3", { "u", "v" }, {}), nil)
 end)
 
+t.test("a named output with a comma in its digits fails the run, and is not cut short", function()
+  for _, written in ipairs { "u = 1,828", "u: -1,234.5 kN", "u = 1.234,5", "u=7\nv=2, u=1,5" } do
+    for _, wanted in ipairs { false, { "u" } } do
+      local names, why = outputs.read(written, wanted or nil, {})
+      t.equal(names, nil, written)
+      t.contains(why, "for u; a number must have no comma")
+    end
+  end
+  t.equal(outputs.read("u 1,828", { "u" }, {}), nil)
+  t.equal({ outputs.read("u=1,v=2,", nil, {}) }, { { "u", "v" }, { 1, 2 } })
+  t.equal({ outputs.read("u = 2\ncells: 12,000", { "u" }, {}) }, { { "u" }, { 2 } })
+end)
+
 t.test("templates, files of outputs and categories, with no shell between", function()
   local work = workplace()
   local odd = "$(touch ../../oops); 'x y' {a}"

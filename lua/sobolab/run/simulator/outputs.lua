@@ -54,13 +54,20 @@ local function numbers(line)
   return values[1] and values
 end
 
+-- A name's value: the number that starts `rest`. In "1,234" the comma may mark decimals, thousands
+-- or the next value, so that comes back as text, which fails the run if it is an output.
+local function leading_value(rest)
+  local value = number(rest:match("^[^,]*"))
+  return value and rest:match("^[^,]*,%d+") or value
+end
+
 -- "a = 1", "a: 1 MPa" or "a=1, b=2", as a list of {name, value}.
 local function assignments(line)
   local found = {}
-  for name, word in
-    line:gmatch('%f[%w_.\128-\255]([%a_\128-\255][%w_.\128-\255]*)"?%s*[=:]%s*([^%s,;}]*)')
+  for name, rest in
+    line:gmatch('%f[%w_.\128-\255]([%a_\128-\255][%w_.\128-\255]*)"?%s*[=:]%s*([^%s,;}]*,?%d*)')
   do
-    local value = utf8.len(name) and number(word)
+    local value = utf8.len(name) and leading_value(rest)
     found[#found + 1] = value and { name, value } or nil
   end
   return found
@@ -167,7 +174,7 @@ local function look_for(written, wanted)
   for line in lines_backward(left > 0 and written or "") do
     take(assignments(line))
     local name, word = line:match("^(%S+)%s+(%S+)")
-    take { { name or "", is_wanted[name] and number(word) } }
+    take { { name or "", is_wanted[name] and leading_value(word) } }
     if left == 0 then
       break
     end
@@ -202,7 +209,10 @@ function outputs.read(written, wanted, taken)
       names[position_of[name]], values[position_of[name]] = name, value
     end
   end
-  for _, value in ipairs(values) do
+  for position, value in ipairs(values) do
+    if type(value) == "string" then
+      return nil, ("%s for %s; a number must have no comma"):format(value, names[position])
+    end
     usable = usable or value == value
   end
   if usable then
