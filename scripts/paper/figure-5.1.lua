@@ -12,7 +12,8 @@ local runs = e:study {
   run = function(case)
     local found = dgsm(fn.sine_squared { beta = case.beta })
     local total = array(found.total)
-    local of_bound = (total / array(found.bound)):max()
+    local bound = array(found.bound) -- one that T refutes is withheld
+    local of_bound = (total / where(bound:missing(), 0, bound)):max()
     local D1 = found.index[1]
     return { T1 = total[1], T2 = total[2], D1 = D1, sum = total:sum(), of_bound = of_bound }
   end,

@@ -108,6 +108,13 @@ t.test(
   end
 )
 
+t.test("a step gets no bound from slopes, and the other inputs keep theirs", function()
+  local found = dgsm(fn.formula "where(x1 > 0.5, 1, 0) + 0.1 * x1 + x2")
+  t.equal(found.bound.x1, 0 / 0)
+  t.near(found.bound.x2, 1 / math.pi ^ 2 / found.variance, 1e-9)
+  t.contains(tostring(found), "steps in x1,")
+end)
+
 t.test("differences stay inside the inputs' ranges, and skip those with no slope", function()
   local f = fn.define {
     inputs = inputs { { "x", dist.uniform(0, 1) }, { "k", dist.integers(1, 3) } },

@@ -17,7 +17,7 @@ local derivatives = {}
 ---@field squared Named E[(df/dx)^2]
 ---@field index Named D, which shares the sum of the total indices in proportion to `squared`
 ---@field total Named the total indices T
----@field bound Named an upper bound on T, from `squared`; NaN where the distribution has none
+---@field bound Named an upper bound on T, from `squared`; NaN for a heavy tail, or a step in f
 ---@field variance number
 
 local NAN = 0 / 0
@@ -163,13 +163,20 @@ function derivatives.of_model(f, options)
   for input, total in ipairs(found.total) do
     sum_of_totals = sum_of_totals + (is_number(squared[input]) and total or 0)
   end
+  local stepwise = {}
   fields.index, fields.bound = {}, {}
   for input, law in ipairs(f.inputs.dists) do
     fields.index[input] = squared[input] / sum_of_squares * sum_of_totals
     fields.bound[input] = poincare_constant(law) * squared[input] / found.variance
+    -- The bound is a theorem about continuous functions. The margin is for sampling error.
+    if found.total[input] > 1.05 * fields.bound[input] + 0.01 then
+      fields.bound[input] = NAN
+      table.insert(stepwise, f.inputs.names[input])
+    end
   end
-  if sum_of_squares == 0 and sum_of_totals > 0 then
-    table.insert(fields.notes, "The model changes only in steps, which slopes miss: use morris.")
+  if stepwise[1] then
+    local note = "The model has steps in %s, which slopes miss, so they give no bound: use morris."
+    table.insert(fields.notes, note:format(text.join(stepwise, 8)))
   elseif not share_one_distribution(f.inputs.dists) then
     table.insert(fields.notes, "D changes with the inputs' units. The bound does not.")
   end
