@@ -18,6 +18,10 @@ sobolab_so_SOURCES = $(binding_files)
 sobolab_so_LDFLAGS = -shared -Wl,-z,nodelete
 sobolab_so_LDADD = $(libraries)
 
+# It holds the version. Written as a variable, so that automake keeps its own rule for the object.
+version_object = src/bind/system.$(OBJEXT)
+$(version_object): $(srcdir)/configure.ac
+
 sobolab_SOURCES = src/main.c
 sobolab_LDADD = $(LUA_LIBS)
 sobolab_LINK = $(CCLD) $(CFLAGS) $(LDFLAGS) -o $@

@@ -1,4 +1,4 @@
-AC_INIT([Sobolab], [0.1.0], [], [sobolab])
+AC_INIT([Sobolab], [0.2.0], [], [sobolab])
 m4_syscmd([build-aux/list-files])
 AC_CONFIG_SRCDIR([src/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
