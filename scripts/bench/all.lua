@@ -52,10 +52,11 @@ local function features(shape, d)
     ("sqrt(1 + %s) + sin(3*x1*x2)"):format(table.concat(fn.g({ p = p }).inputs.names, " + "))
   )
   local function fitting(name, options)
+    local is_sampled = name == "ridges" or name == "network" or name == "oblique"
     return function()
       return sobol(
         fit[name](d, options),
-        (name == "ridges" or name == "network") and { method = "azzini", n = 1024 } or nil
+        is_sampled and { method = "azzini", n = 1024 } or nil
       )
     end
   end
@@ -109,6 +110,7 @@ local function features(shape, d)
     { "low rank and indices", fitting("lowrank") },
     p <= 100 and { "ridges and indices", fitting("ridges") } or false,
     p <= 100 and { "network and indices", fitting("network") } or false,
+    p <= 100 and { "oblique process and indices", fitting("oblique") } or false,
     {
       "first_order",
       function()

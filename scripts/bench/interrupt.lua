@@ -101,7 +101,8 @@ local function cases(size)
     local function fit_and_measure()
       sobol(fit[name](runs))
     end
-    if name ~= "ridges" and name ~= "network" or size.width < 100 then -- they refuse so many inputs
+    local refuses_wide = name == "ridges" or name == "network" or name == "oblique"
+    if not refuses_wide or size.width < 100 then
       table.insert(list, { "fit." .. name, fit_and_measure })
     end
   end

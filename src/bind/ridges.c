@@ -24,26 +24,8 @@ static int start(lua_State *L) {
   return 1;
 }
 
-static int parameters(lua_State *L) {
-  const sl_ridges *model = sl_as_ridges(sl_check_object(L, 1, SL_MODEL));
-  luaL_argcheck(L, model, 1, "a sum of ridges expected");
-  sl_push_numbers(L, model->parameter_count, model->parameters);
-  return 1;
-}
-
-/* new(inputs, parameters) */
-static int new_ridges(lua_State *L) {
-  const sl_inputs *inputs = sl_check_object(L, 1, SL_INPUTS);
-  size_t count;
-  const double *numbers = sl_check_numbers(L, 2, &count);
-  sl_box *box = sl_push_box(L, SL_MODEL);
-  sl_fill_box(L, box, sl_ridges_new(inputs, count, numbers, &box->error));
-  return 1;
-}
-
 SL_MODULE(ridges) {
-  static const luaL_Reg functions[] = {
-      {"start", start}, {"parameters", parameters}, {"new", new_ridges}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"start", start}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -147,3 +147,19 @@ t.statistical("intervals for dependent inputs hold the closed form as often as s
   end
   t.between(held / 120, 0.9, 1)
 end)
+
+t.test("the posterior gives more of the draws where few rows judge between poor fits", function()
+  local function its_share(unexplained)
+    local runs = sample("abs(x1 - x2) * x3", nil, 30, 1)
+    local _, inference = solve(runs, {}, function(ensemble)
+      local other = ensemble.folds.screens[1]
+      ensemble.folds:fit({ other }, { 0, 1, 2, 3, 4, 5 })
+      ensemble.members = { { candidate = other, weight = 1 } }
+      ensemble.held_out.unexplained = unexplained
+    end)
+    local position = inference.fits[1].kind == "posterior" and 1 or 2
+    return inference.fit_of:eq(position):mean()
+  end
+  t.between(its_share(1e-4), 0, 0.1)
+  t.between(its_share(0.5), 0.5, 0.9)
+end)

@@ -178,7 +178,7 @@ end)
 
 t.test("model selection goes on without a surrogate that fails", function()
   local d = fn.formula("abs(x1 - x2) + x3"):sample(60)
-  for _, name in ipairs { "chaos", "gp", "lowrank", "mars", "ridges" } do
+  for _, name in ipairs { "chaos", "gp", "lowrank", "mars", "oblique", "ridges" } do
     local kind = require("sobolab.models.surrogate").kind(name)
     local start, fault = kind.start, "a matrix is singular"
     local _ <close> = setmetatable({}, {

@@ -64,7 +64,7 @@ for _, case in ipairs(cases) do
     for _, name in ipairs(names) do
       local m = fit[name](runs, { trees = name == "forest" and 200 or nil })
       t.equal(m:predict(runs):count(), #runs, name)
-      local is_sampled = name == "ridges" or name == "network"
+      local is_sampled = not require("sobolab.models.model").is_products(m) and name ~= "forest"
       expect_sound(sobol(m, { n = is_sampled and 1024 or nil }), case.least, name)
     end
     local finished, found = pcall(analyze, runs)

@@ -39,7 +39,7 @@ for _, name in ipairs(require("sobolab.models.surrogate").names) do
   options.steps = name == "network" and 5 or nil
   local function fit_and_reload()
     local text = saved(fit[name](runs, options), "model.json")
-    local is_sampled = name == "ridges" or name == "network"
+    local is_sampled = name == "ridges" or name == "network" or name == "oblique"
     return text, sobol(data.load("model.json"), { seed = 1, n = is_sampled and 256 or nil })
   end
   table.insert(cases, { "fit." .. name, fit_and_reload })

@@ -27,15 +27,20 @@ local STATES_IF_DEPENDENT = 8 -- conditional sampling is dear
 local STRUCTURE_DOUBT = 2.5 -- the sd of the log odds that what a draw leaves over is no noise
 local MOST_STRUCTURE = 0.8
 local FREEDOM = 6
+local DOUBTED_ROWS = 100
 
----The posterior takes the part of the mean, towards which the others must shrink if there is none.
----Only it can tell a cluster's own effect from an input's, so it then takes half of their part too.
+---Held-out errors from n rows say little between fits that miss a share u, so those keep only
+---n / (n + DOUBTED_ROWS sqrt(u)) of their weight, and the posterior takes the rest. It also takes the
+---part of the mean, towards which the others must shrink if there is no posterior.
 ---@param ensemble Ensemble
 ---@return Member[] members whose weights sum to 1, heaviest first
 ---@return number shrink
 local function weigh(ensemble)
   local sampled, weighed, sum = ensemble.posterior, {}, 0
-  local kept = sampled and ensemble.held_out.is_clustered and 0.5 or 1
+  local held_out = ensemble.held_out
+  local kept = sampled
+      and 1 / (1 + DOUBTED_ROWS * math.sqrt(held_out.unexplained) / held_out.clusters)
+    or 1
   for _, member in ipairs(ensemble.members) do
     if member.candidate ~= sampled then
       table.insert(weighed, { candidate = member.candidate, weight = kept * member.weight })

@@ -26,6 +26,7 @@ local cross_validation = {}
 ---@field slow? boolean it enters only if no quick candidate is exact
 ---@field scales? boolean it is for large tables alone, and takes all their rows at little cost
 ---@field suits? fun(given: Inputs): boolean
+---@field longest? integer with more rows than this, it costs too much
 ---@field widest? integer with more inputs than this, it gets those that the screens use
 ---@field widest_dependent? integer with more inputs, if some are dependent, it costs too much
 ---@field screens? boolean it picks its own inputs quickly, and so screens for the others

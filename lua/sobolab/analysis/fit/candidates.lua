@@ -16,6 +16,7 @@ return function(problem)
   for _, name in ipairs(surrogate.names) do
     for _, candidate in ipairs(surrogate.kind(name).candidates or {}) do
       local is_too_dear = problem.dependence and #given > (candidate.widest_dependent or math.huge)
+        or problem.rows.data.rows > (candidate.longest or math.huge)
       if not is_too_dear and (not candidate.suits or candidate.suits(given)) then
         table.insert(candidate.scales and scaling or all, maps.update({ name = name }, candidate))
       end

@@ -1,5 +1,6 @@
 local bind = require "sobolab.bind.ridges"
 local check = require "sobolab.base.check"
+local parametric = require "sobolab.models.parametric"
 local text = require "sobolab.base.text"
 
 local MOST_LEVELS = 150 -- ridges have a weight for every category
@@ -34,10 +35,6 @@ return {
     result.title = "sum of " .. text.count(result.units, "ridge")
     return result
   end,
-  export = function(m)
-    return { parameters = bind.parameters(m) }
-  end,
-  import = function(plain, given)
-    return bind.new(given, check.list(check.number())(plain.parameters, "the ridges' parameters"))
-  end,
+  export = parametric.export,
+  import = parametric.importer("ridges"),
 }

@@ -20,6 +20,7 @@ local ABOUT = {
   chaos = "sparse polynomial chaos",
   lowrank = "a few products of splines",
   network = "a small neural network",
+  oblique = "a process along learnt directions",
   ridges = "a sum of ridge functions",
   none = "one surrogate alone",
 }

@@ -77,11 +77,5 @@ sl_network *sl_network_new(const sl_inputs *inputs, size_t count, const double *
     sl_fail(error, SL_INVALID, "%zu numbers make no network on these inputs", count);
     return NULL;
   }
-  sl_network *model = sl_model_new(sizeof *model, &network_type, inputs, error);
-  if (!model)
-    return NULL;
-  model->parameter_count = count;
-  model->parameters = sl_pool_copy(&model->model.object.pool, parameters, count, sizeof(double));
-  model->model.row_seconds = 1e-10 * (double)count;
-  return sl_object_checked(model, error);
+  return sl_parametric_new(&network_type, inputs, count, parameters, 1e-10 * (double)count, error);
 }

@@ -8,15 +8,12 @@
 #define SL_NETWORK_H
 
 #include "core/models/features.h"
-#include "core/models/model.h"
+#include "core/models/parametric.h"
 
 enum { SL_NETWORK_LAYERS = 2, SL_LAYER_UNITS = 32 };
 
-typedef struct {
-  sl_model model;
-  size_t parameter_count;
-  const double *parameters; /* each input's scaling; then the weights of each unit, and of f */
-} sl_network;
+/* Its parameters are each input's scaling; then the weights of each unit, and of f */
+typedef sl_parametric sl_network;
 
 /* Checks the number of parameters, which may come from a file. */
 sl_network *sl_network_new(const sl_inputs *inputs, size_t count, const double *parameters,

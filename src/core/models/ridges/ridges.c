@@ -88,11 +88,5 @@ sl_ridges *sl_ridges_new(const sl_inputs *inputs, size_t count, const double *pa
     sl_fail(error, SL_INVALID, "%zu numbers make no sum of ridges on these inputs", count);
     return NULL;
   }
-  sl_ridges *model = sl_model_new(sizeof *model, &ridges_type, inputs, error);
-  if (!model)
-    return NULL;
-  model->parameter_count = count;
-  model->parameters = sl_pool_copy(&model->model.object.pool, parameters, count, sizeof(double));
-  model->model.row_seconds = 2e-10 * (double)count;
-  return sl_object_checked(model, error);
+  return sl_parametric_new(&ridges_type, inputs, count, parameters, 2e-10 * (double)count, error);
 }

@@ -8,13 +8,10 @@
 #define SL_RIDGES_H
 
 #include "core/models/features.h"
-#include "core/models/model.h"
+#include "core/models/parametric.h"
 
-typedef struct {
-  sl_model model;
-  size_t parameter_count;
-  const double *parameters; /* each input's scaling; then the weights: a, and each unit's w, v, u */
-} sl_ridges;
+/* Its parameters are each input's scaling; then the weights: a, and each unit's w, v, u */
+typedef sl_parametric sl_ridges;
 
 /* Checks the number of parameters, which may come from a file. */
 sl_ridges *sl_ridges_new(const sl_inputs *inputs, size_t count, const double *parameters,

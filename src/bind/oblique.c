@@ -1,0 +1,24 @@
+#include "bind/bind.h"
+#include "core/models/oblique/oblique_fit.h"
+
+static int push_fit(lua_State *L, const sl_job *job) {
+  sl_box *box = sl_push_box(L, SL_MODEL);
+  sl_fill_box(L, box, sl_oblique_result(job, &box->error));
+  return 1;
+}
+
+/* start(data, {seed}) */
+static int start(lua_State *L) {
+  const sl_data *data = sl_check_object(L, 1, SL_DATA);
+  luaL_checktype(L, 2, LUA_TTABLE);
+  const uint64_t seed = sl_seed_field(L, 2);
+  sl_box *box = sl_push_job(L, push_fit);
+  sl_fill_box(L, box, sl_oblique_start(data, seed, &box->error));
+  return 1;
+}
+
+SL_MODULE(oblique) {
+  static const luaL_Reg functions[] = {{"start", start}, {NULL, NULL}};
+  luaL_newlib(L, functions);
+  return 1;
+}
