@@ -38,9 +38,8 @@ local DOUBTED_ROWS = 100
 local function weigh(ensemble)
   local sampled, weighed, sum = ensemble.posterior, {}, 0
   local held_out = ensemble.held_out
-  local kept = sampled
-      and 1 / (1 + DOUBTED_ROWS * math.sqrt(held_out.unexplained) / held_out.clusters)
-    or 1
+  local doubted = sampled and DOUBTED_ROWS * math.sqrt(held_out.unexplained) or 0
+  local kept = held_out.clusters / (held_out.clusters + doubted)
   for _, member in ipairs(ensemble.members) do
     if member.candidate ~= sampled then
       table.insert(weighed, { candidate = member.candidate, weight = kept * member.weight })
