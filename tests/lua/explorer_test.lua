@@ -65,7 +65,9 @@ t.test("the script of a table from Lua repeats its answers and its what-if", fun
   state:change(state.attempt.plan:with_answer(state.attempt.question.answers[2].options), "")
   state.attempt:finish()
   state.asked.power = { above = 20, what_if = { flow = ":2.5" } }
+  state.asked.head_m = { what_if = { flow = "99" } }
   local own, printed = outcome.results(state), {}
+  t.contains(tostring(own.head_m), "Not answered: what if: the rows have flow from")
   local globals = setmetatable({}, { __index = _G })
   function globals.print(value)
     table.insert(printed, tostring(value))

@@ -2,6 +2,8 @@
 local analyze = require "sobolab.analysis.analyze"
 local asked = require "sobolab.analysis.answers.asked"
 local code = require "sobolab.ui.dashboard.code"
+local failure = require "sobolab.base.failure"
+local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
 local maps = require "sobolab.base.maps"
 local result = require "sobolab.measures.result"
@@ -10,14 +12,32 @@ local text = require "sobolab.base.text"
 
 local outcome = {}
 
+---Questions that the fit refuses become a note and are forgotten, so that they cost nothing else.
+---@param state Exploration
+---@param found Indices
+---@return Indices copy
+local function as_asked(state, found)
+  local questions, copy = state.asked[found.title], result.new(maps.copy(found))
+  if not questions then
+    return copy
+  end
+  local is_answered, answered = failure.try(asked.again, found, questions)
+  job.raise_interrupt()
+  if is_answered then
+    return answered
+  end
+  state.asked[found.title] = nil
+  copy.notes = lists.concat(copy.notes, { ("Not answered: %s."):format(answered.message) })
+  return copy
+end
+
 ---A copy of the finished results, with what keys asked of them and a note of the rows left out.
 ---@param state Exploration
 ---@return Results
 function outcome.results(state)
   local results, own = assert(state.attempt.results), {}
   for _, found in ipairs(results) do
-    local questions = state.asked[found.title]
-    own[found] = questions and asked.again(found, questions) or result.new(maps.copy(found))
+    own[found] = as_asked(state, found)
   end
   ---@param entries table[]
   ---@return table[]

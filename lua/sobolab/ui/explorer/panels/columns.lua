@@ -115,7 +115,7 @@ end
 ---@param _ nil
 ---@param outer Pane
 local function draw(inside, state, _, outer)
-  local runs, roles, is_roomy = state.attempt.runs, roles_of(state), inside.width >= 60
+  local runs, roles, is_roomy = state.attempt.runs, roles_of(state), inside.width >= 56
   local range_width = is_roomy and WIDE_RANGE or NARROW_RANGE
   local room = inside.width - ROLE_WIDTH - range_width - 2
   local name_width = clamp(listing.widest(runs.names), 4, math.max(room - LEAST_BINS, 4))
