@@ -1,5 +1,5 @@
--- Captures the real dashboard in tmux, for the README:
---   scripts/run scripts/capture.lua OUTPUT.svg [WIDTH HEIGHT [KEY ...]]
+-- Captures a real screen in tmux, for the README and the manual:
+--   scripts/run scripts/capture.lua explorer|dashboard OUTPUT.svg [WIDTH HEIGHT [KEY ...]]
 -- The keys, by their tmux names, are pressed at the start. The plain text goes to standard output.
 local files = require "sobolab.base.files"
 local job = require "sobolab.base.job"
@@ -7,8 +7,15 @@ local markup = require "sobolab.base.markup"
 local system = require "sobolab.bind.system"
 local text = require "sobolab.base.text"
 
-local path = arg[1] or error("usage: capture.lua OUTPUT.svg [WIDTH HEIGHT [KEY ...]]", 0)
-local columns, rows = tonumber(arg[2] or 80), tonumber(arg[3] or 24)
+local SCENES = {
+  dashboard = { command = "demo --paused", keys = { "End" } },
+  explorer = { command = "pump.csv", keys = { "Enter", "d", "d", "d" } },
+}
+local RESTING = { paused = true, finished = true, asking = true, done = true }
+local USAGE = "usage: capture.lua explorer|dashboard OUTPUT.svg [WIDTH HEIGHT [KEY ...]]"
+
+local scene, path = SCENES[arg[1]] or error(USAGE, 0), arg[2] or error(USAGE, 0)
+local columns, rows = tonumber(arg[3] or 80), tonumber(arg[4] or 24)
 local WIDTH, HEIGHT, MARGIN, INK, PAPER = 9, 18, 10, "#d8dee9", "#14171c"
 
 local quote = require("sobolab.base.shell_words").quote
@@ -20,34 +27,40 @@ local function tmux(command)
   return pipe:read("a")
 end
 
--- Waits until the screen holds `wanted` and has stopped changing.
-local function settle(wanted)
+-- Waits until the top line says that nothing is under way, and the screen has stopped changing.
+local function settle()
   local before, deadline = nil, job.now() + 120
   repeat
-    local shown = tmux("capture-pane -p")
-    local still = shown == before and shown:find(wanted)
-    before = shown
-    assert(job.now() < deadline, "the dashboard never showed " .. wanted)
     os.execute("sleep 1")
+    local shown = tmux("capture-pane -p")
+    local status = shown:match("^[^\n]- (%a+)\n")
+    local still = shown == before and RESTING[status]
+    before = shown
+    assert(job.now() < deadline, "the screen never came to rest")
   until still
 end
 
 local function capture()
+  local folder = socket .. ".d"
   local _ <close> = setmetatable({}, {
     __close = function()
       tmux("kill-server")
-      os.remove(socket)
+      os.execute(("rm -r %s %s"):format(quote(socket), quote(folder)))
     end,
   })
-  local demo = "env -u NO_COLOR TERM=screen-256color "
-    .. quote(system.root .. "/sobolab")
-    .. " demo --paused"
-  tmux(("new-session -d -x %d -y %d %s"):format(columns, rows, quote(demo)))
-  settle("paused")
-  for _, key in ipairs(arg[4] and { table.unpack(arg, 4) } or { "End" }) do
+  local program = quote(system.root .. "/sobolab")
+  local steps = {
+    "mkdir " .. quote(folder),
+    "cd " .. quote(folder),
+    program .. " " .. quote(system.root .. "/scripts/examples/pump_runs.lua") .. " >pump.csv",
+    "exec env -u NO_COLOR TERM=screen-256color " .. program .. " " .. scene.command,
+  }
+  tmux(("new-session -d -x %d -y %d %s"):format(columns, rows, quote(table.concat(steps, " && "))))
+  settle()
+  for _, key in ipairs(arg[5] and { table.unpack(arg, 5) } or scene.keys) do
     tmux("send-keys -- " .. quote(key))
+    settle()
   end
-  settle("^[^\n]*ed\n") -- paused or finished
   return tmux("capture-pane -p"), tmux("capture-pane -pe")
 end
 

@@ -12,18 +12,17 @@ local panels = folder.open("sobolab.ui.explorer.panels")
 local USUAL = { "columns", "indices", "effect", "worst", "table", "pair", "surface", "what_if" }
 local ASKING = { "columns", "question", "table" }
 
-local TOP = { height = 1, { 1, 19 }, { 2, 21 } }
-local OVERVIEW = { TOP, { height = 1, { 3, 22 }, { 4, 18 } } }
+local WORST_WIDTH = 37
 local ROWS, WHAT_IF = { { height = 1, { 5, 1 } } }, { { height = 1, { 8, 1 } } }
 local PAIR = { { height = 1, { 6, 19 }, { 7, 21 } } }
-local PAGE_OF = { OVERVIEW, OVERVIEW, OVERVIEW, OVERVIEW, ROWS, PAIR, PAIR, WHAT_IF }
+local PAGE_OF = { [5] = ROWS, [6] = PAIR, [7] = PAIR, [8] = WHAT_IF }
 local QUESTION = { { height = 3, { 1, 19 }, { 2, 21 } }, { height = 2, { 3, 1 } } }
 local EVERYTHING = {
   { height = 1, { 1, 3 }, { 2, 4 }, { 4, 2 } },
   { height = 1.2, { 3, 1 }, { 6, 1 }, { 7, 1 } },
   { height = 1.2, { 5, 1 }, { 8, 1 } },
 }
-local LEAST_FOR_TWO, LEAST_FOR_ALL = { width = 72, height = 12 }, { width = 170, height = 36 }
+local LEAST_FOR_TWO, LEAST_FOR_ALL = { width = 72, height = 20 }, { width = 170, height = 44 }
 
 ---@param is_asking boolean
 ---@return Panel[]
@@ -46,18 +45,33 @@ local function divide(length, shares)
   end)
 end
 
+---The lists take what they need, and the plot has the rest.
+---@param column_count integer
+---@param width integer
+---@param height integer
+---@return PageRow[]
+local function overview(column_count, width, height)
+  local top = math.min(math.max(column_count + 2, 7), (height + 1) // 2)
+  return {
+    { height = top, { 1, 19 }, { 2, 21 } },
+    { height = height - top, { 3, width - WORST_WIDTH }, { 4, WORST_WIDTH } },
+  }
+end
+
 ---@param app App
 ---@param width integer
 ---@param height integer
 ---@return PageRow[]
 local function page_for(app, width, height)
-  if width < LEAST_FOR_TWO.width or height < LEAST_FOR_TWO.height then
+  if width < LEAST_FOR_TWO.width or app.height < LEAST_FOR_TWO.height then
     return { { height = 1, { app.focus, 1 } } }
   elseif #app.slots == #ASKING then
     return QUESTION
   end
-  local has_room = width >= LEAST_FOR_ALL.width and height >= LEAST_FOR_ALL.height
-  return has_room and EVERYTHING or PAGE_OF[app.focus]
+  local has_room = width >= LEAST_FOR_ALL.width and app.height >= LEAST_FOR_ALL.height
+  return has_room and EVERYTHING
+    or PAGE_OF[app.focus]
+    or overview(#app.state.attempt.runs.names, width, height)
 end
 
 ---@param app App
@@ -69,11 +83,6 @@ function layout.place(app, width, height)
   local heights = lists.map(page, function(row)
     return row.height
   end)
-  if page == OVERVIEW then -- a short list leaves its room to the plot
-    local needed = #app.state.attempt.runs.names + 2
-    heights[1] = math.min(math.max(needed, 7), (height + 1) // 2)
-    heights[2] = height - heights[1]
-  end
   local tops = divide(height, heights)
   for number, row in ipairs(page) do
     local lefts = divide(

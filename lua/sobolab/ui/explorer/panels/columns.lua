@@ -8,7 +8,7 @@ local style = require "sobolab.figure.style"
 local text = require "sobolab.base.text"
 local work = require "sobolab.ui.explorer.work"
 
-local HEIGHTS = { [0] = " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" }
+local HEIGHTS = { [0] = " ", "▁", "▂", "▃", "▄", "▅", "▆" } -- so rows stay apart
 local WORDS = { x = "input", y = "output", skip = "skip", by = "by", open = "?" }
 local COLORS = { x = "blue", y = "green", skip = "grey", by = "pink", open = "grey" }
 local ROLE_WIDTH, NARROW_RANGE, WIDE_RANGE, LEAST_BINS, MOST_BINS = 8, 9, 21, 6, 24
@@ -59,7 +59,7 @@ local function histogram_of(column, bins)
   if #counts > bins then
     counts = -(-counts):sorted():slice(1, bins)
   end
-  local heights = (8 * counts / math.max(counts:max(), 1)):ceil()
+  local heights = (#HEIGHTS * counts / math.max(counts:max(), 1)):ceil()
   local marks = lists.map(heights:list(), function(height)
     return HEIGHTS[height]
   end)
