@@ -21,7 +21,7 @@ local FOR_FILES = maps.update(maps.copy(reader.options), FOR_TABLES)
 ---returns the analysis, or nil if that was left unfinished, and the rows in use.
 ---@param runs Table|string
 ---@param options? table
----@return Analysis|Results|nil
+---@return Indices|Results|nil
 ---@return Table
 ---@usage explore(fn.ishigami():sample(60))
 return function(runs, options)

@@ -15,7 +15,7 @@ local layout = {}
 ---@alias Box {x: number, y: number, width: number, height: number}
 
 ---@class Surface see cells.lua and paper.lua
----@field canvas userdata
+---@field canvas any
 ---@field em number the width of a digit
 ---@field narrow number the mean width of a letter in small text
 ---@field line number the height of a line of text
@@ -32,6 +32,8 @@ local layout = {}
 ---@field pen fun(self, look: table, role: string, count?: integer): table
 ---@field axes fun(self, box: Box, area: Box, across: Axis, up: Axis, ...: string)
 ---@field bar fun(self, bar: Bar, look: table)
+---@field bar_body fun(self, bar: Bar, look: table) in cells, `bar` has these two parts
+---@field bar_marks fun(self, bar: Bar, look: table)
 ---@field tile fun(self, tile: Box, share: number, value: number, sparse?: boolean)
 ---@field swatch fun(self, x: number, y: number, mark: string, look: table) in the legend
 ---@field swatch_width fun(self, mark: string): number

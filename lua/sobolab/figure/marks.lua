@@ -15,6 +15,7 @@ local marks = {}
 ---@field low? Array the ends of a band or of error bars
 ---@field high? Array
 ---@field color? string
+---@field faint? boolean points that are a backdrop
 ---@field dashed? boolean
 
 ---@class Frame one panel's axes on a surface

@@ -100,11 +100,11 @@ local function value_of(runs, node)
     end
   end
   if name == "not" then
-    return ~a
+    return a:eq(0)
   elseif name == "or" then
     return either(a, b)
   elseif name == "and" then
-    return ~either(~a, ~b)
+    return either(a:eq(0), b:eq(0)):eq(0)
   end
   return operations[name].apply(table.unpack(sides))
 end

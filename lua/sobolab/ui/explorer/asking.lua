@@ -1,4 +1,5 @@
 -- The keys that move a threshold and narrow inputs. They set the options of Indices:ask.
+local arrays = require "sobolab.bind.array"
 local axis = require "sobolab.figure.axis"
 local check = require "sobolab.base.check"
 local choosing = require "sobolab.ui.explorer.choosing"
@@ -54,10 +55,10 @@ end
 ---@param high integer
 ---@return string?
 local function range_between(law, low, high)
-  local spread = law:quantile(0.99) - law:quantile(0.01)
-  local step = 10 ^ math.floor(math.log(math.max(spread, 1e-300) / 100, 10))
-  local from = snapped(law:quantile(math.max(low, 0.5) / NOTCHES) - 0.499 * step, step)
-  local to = snapped(law:quantile(math.min(high, NOTCHES - 0.5) / NOTCHES) + 0.499 * step, step)
+  local notches = arrays.new { low, high, 0, NOTCHES }
+  local at = law:quantile(notches:max(0.5):min(NOTCHES - 0.5) / NOTCHES) --[[@as Array]]
+  local step = 10 ^ math.floor(math.log(math.max(at[4] - at[3], 1e-300) / 100, 10))
+  local from, to = snapped(at[1] - 0.499 * step, step), snapped(at[2] + 0.499 * step, step)
   local range = (low > 0 and from > law.low and text.exact_number(from) or "")
     .. ":"
     .. (high < NOTCHES and to < law.high and text.exact_number(to) or "")
@@ -88,7 +89,8 @@ local function move_range(state, questions, found, moves)
   if law.levels then
     local level =
       choosing.after(lists.concat(law.levels, { false }), old or false, moves[1] > 0 and 1 or 2)
-    return set(state, questions, name, level or nil)
+    set(state, questions, name, level or nil)
+    return
   end
   local view = state:view("ranges")
   local ends = old and view[name] or { 0, NOTCHES }
@@ -100,7 +102,7 @@ local function move_range(state, questions, found, moves)
   end
 end
 
----@param binding Binding
+---@param binding table all but its action
 ---@param change fun(questions: Questions, found: Indices, app: App, which: integer)
 ---@return Binding
 local function changing(binding, change)

@@ -4,7 +4,7 @@ local lists = require "sobolab.base.lists"
 local choosing = {}
 
 ---@param names string[]
----@param name? string
+---@param name any one of them; after anything else comes the first
 ---@param which integer 1 for the next, and 2 for the one before
 ---@return string?
 function choosing.after(names, name, which)

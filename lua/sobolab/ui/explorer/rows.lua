@@ -26,9 +26,8 @@ local function find_misfits(found)
   local rounding = ROUNDING * y:sd()
   local usual = math.max(sizes:median(), rounding)
   local gross = math.max(GROSS * usual, NOTABLE * (y - y:median()):abs():median())
-  local order = (-sizes)
-    :order()
-    :slice(1, math.min(MOST_MISFITS, sizes:gt(rounding):which():count()))
+  local count = math.min(MOST_MISFITS, #sizes:gt(rounding):which())
+  local order = (-sizes):order():slice(1, count)
   for _, place in ipairs(order:list()) do
     local row = math.tointeger(numbers[place])
     if row and not seen[row] then -- weights may have repeated it

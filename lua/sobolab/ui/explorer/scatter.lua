@@ -129,7 +129,8 @@ function scatter.panel(name, panel)
     local view = state:view(name)
     view.frame, view.cloud, view.corner = nil, content and content.cloud, inside
     if not (content and content.figure) then
-      return inside:notice(content and content.notice or listing.absence(state, ""))
+      inside:notice(content and content.notice or listing.absence(state, ""))
+      return
     end
     local frame = inside:part(0, 0, inside.width - 1, inside.height):figure(content.figure, true)
     view.frame = content.cloud and frame

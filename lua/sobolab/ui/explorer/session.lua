@@ -33,7 +33,7 @@ local session = {}
 local Exploration = {}
 Exploration.__index = Exploration
 
----@alias Standing "final"|"preview"|"outdated"
+---@alias Finality "final"|"preview"|"outdated"
 
 local KEPT = 3 -- earlier analyses that undo need not repeat
 
@@ -126,7 +126,7 @@ function Exploration:title(attempt)
 end
 
 ---@return Indices? analysis in view
----@return Standing
+---@return Finality
 ---@return string? failure why there is none
 function Exploration:analysis()
   local attempt, title = self:shown(), self:title()

@@ -26,7 +26,8 @@ local function analyse(app, attempt)
   if attempt.question then
     return
   elseif state.until_answered then
-    return app:quit()
+    app:quit()
+    return
   end
   job.checkpoint()
   attempt:refine(assert(state:title(attempt)))

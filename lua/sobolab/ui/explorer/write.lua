@@ -62,7 +62,8 @@ local function write(app, page)
   files.write(paths[2], script)
   written[paths[2]] = contents.digest(paths[2])
   if results[1].mu_star then
-    return app:say(("wrote %s; a report needs shares of variance"):format(paths[2]))
+    app:say(("wrote %s; a report needs shares of variance"):format(paths[2]))
+    return
   end
   require("sobolab.result.report").html(results, page, state.name, script)
   written[page] = contents.digest(page)

@@ -37,6 +37,8 @@ local app = {}
 
 ---@class App
 ---@field state any
+---@field width integer
+---@field height integer
 ---@field enlarged? integer the panel that fills the screen
 ---@field focus? integer the panel whose keys work, in an app that has such a thing
 local App = {}

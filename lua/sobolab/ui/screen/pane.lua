@@ -9,6 +9,8 @@ local pane = {}
 ---with a pen or the name of one in style.pens
 
 ---@class Pane
+---@field x integer
+---@field y integer
 ---@field width integer
 ---@field height integer
 ---@field surface Surface

@@ -163,7 +163,8 @@ end
 local function draw(inside, state, _, outer)
   local found, standing = state:analysis()
   if not found then
-    return inside:notice(listing.absence(state, ""))
+    inside:notice(listing.absence(state, ""))
+    return
   end
   local order, chosen, letters = found:ranking(), selected(state, found), set_letters(found)
   local view, at = state:view("indices"), lists.find(order, chosen)

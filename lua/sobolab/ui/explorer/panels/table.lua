@@ -16,7 +16,7 @@ local function listed(state)
   local key = table.concat({ plan.filter or "", view.by or "", tostring(view.descending) }, "\0")
   if view.key ~= key then
     local runs = plan:listed()
-    local numbers = assert(runs.row_numbers)
+    local numbers = runs.row_numbers --[[@as Array]]
     view.numbers = view.by and numbers:take(tables.order(runs, { view.by }, view.descending))
       or numbers
     view.key = key

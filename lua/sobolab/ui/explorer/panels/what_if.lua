@@ -76,7 +76,8 @@ end
 ---@param shown? table
 local function draw(inside, state, shown)
   if not asking.analysis(state) or not shown then
-    return inside:notice(select(2, asking.analysis(state)) or "")
+    inside:notice(select(2, asking.analysis(state)) or "")
+    return
   end
   inside = inside:part(1, 0, inside.width - 2, inside.height)
   inside:write(0, 0, conditions(state))

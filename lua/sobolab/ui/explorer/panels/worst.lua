@@ -65,7 +65,8 @@ local function draw(inside, state, _, outer)
     outer:footnote { { "dropped " .. text.join(numbers, outer.width // 12), "warning" } }
   end
   if not worst[1] then
-    return inside:notice(none(state))
+    inside:notice(none(state))
+    return
   end
   local at, is_dropped = place(state), lists.set(dropped)
   local first, last = listing.window(state:view("worst"), at, #worst, inside.height - 1)
