@@ -3,7 +3,6 @@ local analyze = require "sobolab.analysis.analyze"
 local asked = require "sobolab.analysis.answers.asked"
 local code = require "sobolab.ui.dashboard.code"
 local failure = require "sobolab.base.failure"
-local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
 local maps = require "sobolab.base.maps"
 local result = require "sobolab.measures.result"
@@ -21,13 +20,14 @@ local function as_asked(state, found)
   if not questions then
     return copy
   end
-  local is_answered, answered = failure.try(asked.again, found, questions)
-  job.raise_interrupt()
+  local is_answered, answered = pcall(asked.again, found, questions)
   if is_answered then
     return answered
+  elseif not failure.is_ordinary(answered) then
+    error(answered, 0)
   end
   state.asked[found.title] = nil
-  copy.notes = lists.concat(copy.notes, { ("Not answered: %s."):format(answered.message) })
+  copy.notes = lists.concat(copy.notes, { ("Not answered: %s."):format(answered) })
   return copy
 end
 

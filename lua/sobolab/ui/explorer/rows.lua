@@ -22,7 +22,7 @@ local misfits = setmetatable({}, { __mode = "k" })
 ---@return Misfit[]
 local function find_misfits(found)
   local y, numbers, list, seen = found.data.y, found.data.marks.numbers, {}, {}
-  local sizes = (y - found.held_out):abs()
+  local sizes = (y - found.held_out):abs() ---@type Array
   local rounding = ROUNDING * y:sd()
   local usual = math.max(sizes:median(), rounding)
   local gross = math.max(GROSS * usual, NOTABLE * (y - y:median()):abs():median())
