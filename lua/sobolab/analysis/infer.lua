@@ -30,8 +30,8 @@ local FREEDOM = 6
 local DOUBTED_ROWS = 100
 
 ---Held-out errors from n rows say little between fits that miss a share u, so those keep only
----n / (n + DOUBTED_ROWS sqrt(u)) of their weight, and the posterior takes the rest. It also takes the
----part of the mean, towards which the others must shrink if there is no posterior.
+---n / (n + DOUBTED_ROWS sqrt(u)) of their weight, and the posterior takes the rest. It also takes
+---the part of the mean, towards which the others must shrink if there is no posterior.
 ---@param ensemble Ensemble
 ---@return Member[] members whose weights sum to 1, heaviest first
 ---@return number shrink
