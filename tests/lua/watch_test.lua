@@ -73,15 +73,15 @@ t.test("y names a table's output, which is then no input, and the line repeats i
   local d = fn.ishigami():sample(150, { seed = 1 })
   local own = data.new { { "a", d.x1 }, { "Kf", d.x2 + 2 * d.x3 }, { "b", d.x2 }, { "c", d.x3 } }
   local several = own:with { w = d.x1 ^ 2 }:declare { x = "a,b,c", y = "w,Kf" }
-  for _, runs in ipairs { own:declare { y = "c" }, own, several } do
-    local chosen = settings.of_table(runs, { y = "kf", models = { "mars" }, steps = 1 })
+  local needs_x = { [own:declare { y = "c" }] = true, [own] = false, [several] = false }
+  for runs, names_x in pairs(needs_x) do
+    local options = { y = "kf", models = { "mars" }, steps = 1 }
+    options.x = names_x and "a,b,c" or nil
+    local chosen = settings.of_table(runs, options)
     local found = run(chosen):outcome().indices
-    t.equal(found.output, "Kf")
-    t.equal(require("sobolab.base.lists").find(found.names, "Kf"), nil)
-    t.contains(code.call(chosen), 'y = "kf"')
-    if runs == own or runs == several then
-      t.near(found.first, { 0, 0.2, 0.8 }, 0.06)
-    end
+    t.equal({ found.output, found.names }, { "Kf", { "a", "b", "c" } })
+    t.near(found.first, { 0, 0.2, 0.8 }, 0.06)
+    t.contains(code.call(chosen), names_x and 'x = {"a,b,c"}, y = "kf"' or 'y = "kf"')
   end
 end)
 

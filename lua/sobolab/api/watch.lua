@@ -17,11 +17,13 @@ local settings = require "sobolab.ui.dashboard.settings"
 ---For a function: `estimator` adds a pick-freeze method on as many runs, `design` is "random",
 ---"lhs" or "sobol", `replicates` is 5, and `truth = false` saves the runs that the true indices
 ---cost. `knobs` gives the values through which [ and ] turn a parameter, as in {{"b", {0, 1, 5}}}.
----For a table: `y` names the output, and `level` is that of the intervals (0.95).
+---For a table: `y` names the output, `x` the inputs and `skip` what is neither; `level` is
+---that of the intervals (0.95).
 ---@param subject? Table|Model|table a table of runs, a function, or the options
 ---@param options? {fn?: Model, models?: (string|table)[], from?: integer, to?: integer,
 ---steps?: integer, speed?: number, paused?: boolean, seed?: integer, panels?: table[],
 ---estimator?: string, design?: string, replicates?: integer, truth?: boolean, y?: string,
+---x?: Columns, skip?: Columns,
 ---level?: number, knobs?: table[]}
 ---@return Indices
 ---@usage watch{fn = fn.ishigami(), models = {{"mars", degree = 2}}, to = 200, steps = 4}

@@ -7,7 +7,8 @@ local text = require "sobolab.base.text"
 
 local code = {}
 
-local REPEATED = { "from", "to", "steps", "replicates", "design", "estimator", "level", "y" }
+local REPEATED =
+  { "from", "to", "steps", "replicates", "design", "estimator", "level", "x", "y", "skip" }
 
 local literal
 

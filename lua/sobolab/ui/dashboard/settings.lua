@@ -1,5 +1,6 @@
 -- What the dashboard runs. Settings never change: a key makes new ones, and so a new run.
 local check = require "sobolab.base.check"
+local columns = require "sobolab.data.table.columns"
 local failure = require "sobolab.base.failure"
 local inputs = require "sobolab.data.inputs"
 local knobs = require "sobolab.ui.knob"
@@ -100,7 +101,8 @@ local OF_FUNCTION = {
   truth = check.boolean,
   knobs = check.list(knobs.check),
 }
-local OF_TABLE = { y = check.string, level = check.probability }
+local OF_TABLE =
+  { y = check.string, x = columns.spec, skip = columns.spec, level = check.probability }
 for key, checker in pairs(SHARED) do
   OF_FUNCTION[key], OF_TABLE[key] = checker, checker
 end
@@ -152,7 +154,8 @@ end
 ---@return WatchSettings
 function settings.of_table(runs, options)
   local self = check.options(options, OF_TABLE, "watch")
-  local declared = self.y and tables.check(runs, "watch: the data"):declare { y = self.y } or runs
+  local roles = { x = self.x, y = self.y, skip = self.skip }
+  local declared = next(roles) and tables.check(runs, "watch: the data"):declare(roles) or runs
   self.data, self.original = training.check(declared, "watch"), runs
   self.to = math.min(self.to or self.data.rows, self.data.rows)
   self.from = math.min(self.from or math.max(30, self.to // 200), self.to)
