@@ -17,9 +17,14 @@ local function run_lua(code, line)
   end
 end
 
+-- As for a reader, a block starts in the folder where the last one ended.
+local SHELL = [[
+  place=$PWD/.folder; test ! -e "$place" || cd "$(cat "$place")"; trap 'pwd >"$place"' EXIT
+]]
+
 local function run_shell(code, line)
-  local quoted = require("sobolab.base.shell_words").quote(code)
-  if not os.execute("PATH=$PWD/bin:$PATH bash -e -c " .. quoted) then
+  local quoted = require("sobolab.base.shell_words").quote(SHELL .. code)
+  if not os.execute("PATH=$PWD/bin:$PATH bash -e -o pipefail -c " .. quoted) then
     error(("%s:%d: the commands failed"):format(path, line), 0)
   end
 end

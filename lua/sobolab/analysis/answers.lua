@@ -1,5 +1,5 @@
 -- The questions that follow the shares of variance: what the output is like, which way each input
--- moves it, how likely an event is, and what would happen if. docs/questions.md gives the methods.
+-- moves it, how likely an event is, and what would happen if. docs/methods.md gives the methods.
 local asked = require "sobolab.analysis.answers.asked"
 local calibration = require "sobolab.analysis.answers.calibration"
 local effects = require "sobolab.analysis.answers.effects"

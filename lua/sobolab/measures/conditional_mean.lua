@@ -1,5 +1,5 @@
 -- E[f | one input], with its error. The other inputs follow their distribution given that one: so
--- those that depend on it move with it. docs/figures.md gives the method.
+-- those that depend on it move with it. docs/methods.md gives the method.
 local array = require "sobolab.data.array"
 local arrays = require "sobolab.bind.array"
 local distribution = require "sobolab.data.distribution"

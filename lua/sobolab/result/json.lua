@@ -1,4 +1,4 @@
--- Results as JSON. docs/tables.md describes the format.
+-- Results as JSON. docs/files.md describes the format.
 local fields_of = require "sobolab.result.fields"
 local json = require "sobolab.base.json"
 local lists = require "sobolab.base.lists"

@@ -1,4 +1,4 @@
--- The draws' shares of variance, under the joint distribution of the rows. docs/dependence.md gives
+-- The draws' shares of variance, under the joint distribution of the rows. docs/methods.md gives
 -- the method.
 local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.dependence"

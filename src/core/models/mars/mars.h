@@ -1,4 +1,4 @@
-/* Multivariate adaptive regression splines (Friedman, 1991). docs/mars.md has the method. */
+/* Multivariate adaptive regression splines (Friedman, 1991). See docs/surrogates.md. */
 #ifndef SL_MARS_H
 #define SL_MARS_H
 

@@ -1,5 +1,5 @@
 -- Given one output, which other columns are outputs too. Outputs stand together, so the search
--- walks away from the known ones until it meets an input. docs/tables.md gives the rules.
+-- walks away from the known ones until it meets an input. docs/interpreting.md has the rules.
 local block = require "sobolab.analysis.interpret.roles.block"
 local bookkeeping = require "sobolab.data.table.bookkeeping"
 local job = require "sobolab.base.job"
