@@ -141,3 +141,10 @@ t.test("a wrong call of the command exits with 2", function()
     t.contains(outcome.stderr, message)
   end
 end)
+
+t.test("a random input beside a rare switch is no sweep", function()
+  local d = fn.formula("x1 + x2"):sample(100, { design = "lhs", seed = 1 })
+  local switch = d.x2:gt(0.96)
+  local runs = data.new { { "a", d.x1 }, { "k", switch }, { "y", d.x1 + switch } }
+  t.near(analyze(runs, { x = "a,k", seed = 1 }).first.a, (1 / 12) / (1 / 12 + 0.04 * 0.96), 0.05)
+end)

@@ -240,3 +240,11 @@ t.test("an event that no run came near is bounded by the runs, not by a larger s
   local event = analyze(f:sample(40, { seed = 1 }), { above = 5, seed = 1 }).event
   t.near(event.probability_hi, -math.log(0.05) / 40, 1e-9)
 end)
+
+t.statistical("an event says what the runs that failed could add to it", function()
+  local d = fn.formula("x1 + x2"):sample(100, { design = "lhs", seed = 1 })
+  local runs = data.new { { "a", d.x1 }, { "b", d.x2 }, { "y", where(d.x1:gt(0.8), 0 / 0, d.y) } }
+  local event = analyze(runs, { y = "y", above = 1.4, seed = 1 }).event
+  t.near(event.probability, 0.08 / 0.8, 0.05)
+  t.contains(tostring(event):gsub("%s+", " "), "If the other 20 all count as the event")
+end)

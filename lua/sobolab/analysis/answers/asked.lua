@@ -4,14 +4,28 @@ local counted = require "sobolab.analysis.answers.counted"
 local event = require "sobolab.analysis.answers.event"
 local event_indices = require "sobolab.analysis.answers.event_indices"
 local failure = require "sobolab.base.failure"
+local lists = require "sobolab.base.lists"
 local maps = require "sobolab.base.maps"
 local population = require "sobolab.analysis.answers.population"
 local result = require "sobolab.measures.result"
+local text = require "sobolab.base.text"
 local what_if = require "sobolab.analysis.answers.what_if"
 
 local Indices = {}
 
 local OPTIONS = maps.update({ what_if = check.table }, event.options)
+
+---@param data Training
+---@param probability number
+---@return string? note if so many runs were left out that it could be a tenth higher
+local function of_lost_runs(data, probability)
+  local lost = data.dropped / (data.dropped + data.rows)
+  local note = "It rests on the runs that gave a value. If the other %s all count as the event, \z
+    its probability may be as high as %s."
+  if lost > probability / 10 then
+    return note:format(text.count(data.dropped), text.number(probability * (1 - lost) + lost, 2))
+  end
+end
 
 ---@param analysis Indices
 ---@param questions Questions
@@ -28,6 +42,7 @@ local function event_of(analysis, questions, asking)
       estimates = event_indices(f, runs, rare, asking)
     end
   end
+  lists.extend(found.notes, { analysis.data and of_lost_runs(analysis.data, found.probability) })
   local fields = { names = analysis.names, title = "the event", method = "importance sampling" }
   fields.level, fields.output = asking.level, analysis.output
   return result.new(maps.update(fields, found), estimates)

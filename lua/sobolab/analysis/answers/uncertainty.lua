@@ -1,11 +1,11 @@
 -- Gathers what the stages found of a surrogate's error.
 local arrays = require "sobolab.bind.array"
-local dists = require "sobolab.bind.dist"
 local domain = require "sobolab.models.domain"
 local draws = require "sobolab.models.draws"
 local lists = require "sobolab.base.lists"
 local model = require "sobolab.models.model"
 local new_chance = require "sobolab.analysis.infer.chance"
+local sample_sizes = require "sobolab.analysis.sample_sizes"
 local scatter = require "sobolab.models.scatter"
 local spaced = require "sobolab.models.spaced"
 local uncertainty = require "sobolab.models.uncertainty"
@@ -44,18 +44,6 @@ local function values_of(y)
     is_binary = (y:eq(low) + y:eq(high)):sum() == #y,
     is_whole = y:eq(y:floor()):sum() == #y,
   }
-end
-
----@param problem Problem
----@return number[]
-local function sample_sizes(problem)
-  return lists.map(problem.data.inputs.dists, function(own)
-    if not own.sample_size or dists.is_stratified(own) then
-      return math.huge
-    end
-    return own.from_rows and math.min(problem.rows.cluster_count, own.sample_size)
-      or own.sample_size
-  end)
 end
 
 ---A fit flattens the peaks that few rows show, and its folds' fits all do so alike. So draws that
@@ -104,7 +92,7 @@ return function(problem, inference, held_out)
     values = values_of(data.y),
     domain = domain.of_rows(data.x, numeric_sets),
     clusters = problem.rows.cluster_count,
-    sample_sizes = sample_sizes(problem),
+    sample_sizes = sample_sizes(problem.data.inputs, problem.rows.cluster_count),
     joint = joint,
   }
 end

@@ -31,6 +31,9 @@ function sweeps.find(names, x)
     local _, sizes = units.means(numbers, numbers)
     local marked = lists.find(column:levels() or {}, sweeps.BASE) and column:eq(sweeps.BASE):which()
     local usual = marked and #marked > 0 and numbers[marked[1]] or (sizes * -1):order()[1]
+    if sizes[usual] == 1 and not marked then
+      return nil -- a base value recurs while the other inputs move
+    end
     local value = column[units.first_rows(numbers)[usual]]
     found.away[position] = numbers:ne(usual)
     local shown = math.type(value) and text.number(value) or value

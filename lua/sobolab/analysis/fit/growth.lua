@@ -1,10 +1,10 @@
 -- Model selection for a large table. The candidates are fitted to more and more of its rows, and
 -- always tested on all. Those far behind drop out, and it ends as soon as one is good enough.
 local deal_folds = require "sobolab.analysis.fit.folds"
-local dists = require "sobolab.bind.dist"
 local lists = require "sobolab.base.lists"
 local posterior = require "sobolab.analysis.fit.posterior"
 local rescaled = require "sobolab.analysis.fit.scales"
+local sample_sizes = require "sobolab.analysis.sample_sizes"
 local selection = require "sobolab.analysis.fit.selection"
 
 local FIRST_ROWS, ROWS_AN_INPUT, MOST_FIRST_ROWS, GROWTH = 600, 30, 3000, 3
@@ -19,9 +19,8 @@ local COLUMNS_ERROR = 0.4 -- of a large index, times the root of the clusters
 ---@param problem Problem
 ---@return number
 local function tolerance(problem)
-  local is_known = lists.any(problem.rows.data.inputs.dists, function(law)
-    return law.sample_size == nil or dists.is_stratified(law)
-  end)
+  local sizes = sample_sizes(problem.rows.data.inputs, problem.rows.cluster_count)
+  local is_known = lists.find(sizes, math.huge)
   local half = COLUMNS_ERROR / math.sqrt(problem.rows.cluster_count) / 2
   return is_known and not problem.dependence and LEAST_ERROR or math.min(half, MOST_ERROR)
 end

@@ -3,10 +3,10 @@ local allow_for_tails = require "sobolab.analysis.measure.tails"
 local arrays = require "sobolab.bind.array"
 local bind = require "sobolab.bind.draws"
 local clamp = require "sobolab.base.clamp"
-local dists = require "sobolab.bind.dist"
 local exact = require "sobolab.measures.exact"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
+local sample_sizes = require "sobolab.analysis.sample_sizes"
 local sampled = require "sobolab.analysis.measure.sampled"
 local seed = require "sobolab.base.seed"
 
@@ -88,12 +88,9 @@ end
 ---@param chance Chance
 ---@return Parts? errors for each draw; that of the variance is relative
 local function columns_error(problem, inference, start, chance)
-  local given, resampled, behind = inference.draws.inputs, {}, math.huge
-  for position, own in ipairs(given.dists) do
-    resampled[position] = own.sample_size ~= nil and not dists.is_stratified(own)
-    if resampled[position] then
-      behind = math.min(behind, own.from_rows and problem.rows.cluster_count or own.sample_size)
-    end
+  local resampled, behind = {}, math.huge
+  for position, size in ipairs(sample_sizes(inference.draws.inputs, problem.rows.cluster_count)) do
+    resampled[position], behind = size < math.huge, math.min(behind, size)
   end
   if behind == math.huge then
     return nil
