@@ -30,7 +30,7 @@ local function is_round(value)
   return value ~= 0 and tonumber(("%.1g"):format(value)) == value
 end
 
----@class Standing how a value stands beside the rest of its column
+---@class CodeStanding how a value stands beside the rest of its column
 ---@field rows Array 1 where it is
 ---@field count number
 ---@field gap number its distance from the rest, over their range
@@ -41,7 +41,7 @@ end
 
 ---@param column Array finite where it is not missing
 ---@param code number
----@return Standing? nil if it is not there, or the rest are all equal
+---@return CodeStanding? nil if it is not there, or the rest are all equal
 local function standing_of(column, code)
   local rows = column:eq(code):missing():where(0, column:eq(code))
   local rest = column:filter(1 - rows):filter(1 - column:filter(1 - rows):missing())
@@ -61,7 +61,7 @@ local function standing_of(column, code)
 end
 
 ---@param code number
----@param standing Standing
+---@param standing CodeStanding
 ---@return "sure"|"if an output"|"ask"|"with others"|nil
 local function certainty_of(code, standing)
   local is_apart = standing.gap > 0.1 or standing.is_only_negative

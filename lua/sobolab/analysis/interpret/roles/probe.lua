@@ -211,7 +211,7 @@ local function link_drifting(columns, rows)
   if stepped[2] then
     add_links(stepped, rows)
     for place, column in ipairs(drifting) do
-      local links = column.links:list()
+      local links = column.links:list() --[[@as number[] ]]
       for other_place, other in ipairs(drifting) do
         links[other.position] = math.max(links[other.position], stepped[place].links[other_place])
       end
