@@ -167,6 +167,11 @@ t.test("three levels run ten times show a clear effect, and none where there is 
   t.equal(analyze(table_of("dose", dose, "y", scatter), { seed = 1 }).informative, false)
 end)
 
+t.statistical("a drift along a Sobol' sequence is not taken for an interaction", function()
+  local outcome, why = judge.outcome(messy.new(300213), t.path("drift.csv"))
+  t.equal(outcome, "right", why)
+end)
+
 t.test("a fit that explains nothing has no estimate quoted in its verdict", function()
   local a = noise(80)
   local found = analyze(table_of("a", a, "b", a + noise(80) / 2, "y", noise(80)), { x = "a,b" })

@@ -43,6 +43,17 @@ local function widen(analysis, limit)
   end
 end
 
+---In a Sobol' sequence or a grid, a row's position is itself a function of several inputs, so a fit
+---can take a drift for their interaction. Only what an input does alone is then shown.
+---@param analysis Analysis
+local function discount_interactions(analysis)
+  local first = result.measure(analysis, "first") --[[@as Measure]]
+  local total = result.measure(analysis, "total") --[[@as Measure]]
+  for group = 1, #analysis.names do
+    total.low[group] = math.min(total.low[group], first.low[group])
+  end
+end
+
 ---@param problem Problem
 ---@param analysis Analysis gains its verdict, each input's status, and any `drift` and `constant`
 ---@return Analysis
@@ -59,6 +70,9 @@ return function(problem, analysis)
   local share, counter = drift_of(problem, analysis), problem.data.counter
   analysis.drift = share
     and { share = share, with = counter and counter.name or "the order of the rows" }
+  if share then
+    discount_interactions(analysis)
+  end
   analysis.constant = columns.without(analysis.names, problem.rows.data.inputs.groups.names)
   verdict.add(analysis, caveats)
   return analysis

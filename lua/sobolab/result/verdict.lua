@@ -239,7 +239,8 @@ function verdict.add(a, caveats)
     said[#said + 1] = #sorted.open > 0
         and verb(sorted.open, "may or may not matter.", "may or may not matter.")
       or nil
-    said[#said + 1] = a.q2 and #a.names > 1 and not a.dependent and interactions(a) or nil
+    said[#said + 1] = a.q2 and #a.names > 1 and not (a.dependent or a.drift) and interactions(a)
+      or nil
   end
   if a.dependent then
     add_tied_sets(said, a)
