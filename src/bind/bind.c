@@ -46,7 +46,7 @@ sl_box *sl_push_box(lua_State *L, const char *type) {
 }
 
 static void *fill_holder(lua_State *L, void **holder, void *object, const sl_error *error) {
-  static _Thread_local size_t untold; /* bytes that the collector does not know of */
+  static size_t untold; /* bytes that the collector does not know of */
   if (!object) {
     lua_pushstring(L, error->message);
     lua_error(L);

@@ -8,7 +8,8 @@ local code = t.quote(t.source .. "/tests/support/cluster_node.c")
 assert(t.shell(("${CC:-cc} -shared -fPIC -o %s %s -ldl"):format(shim, code)).status == 0)
 
 local function on_node(habit, line)
-  return ("%s ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=%s %s"):format(habit, shim, line)
+  local settings = "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD=" .. shim
+  return ("%s %s %s"):format(habit, settings, line)
 end
 
 local ALLOWED = "grep Cpus_allowed_list /proc/self/status"

@@ -469,3 +469,14 @@ t.test("in two files, -y means the outputs' column, and invented names make no s
   local all = analyze(data.read(x, { outputs = unnamed }))
   t.equal({ #all, all.steps, all.summary }, { 3, nil, nil })
 end)
+
+t.statistical("an input that only drives failure is not said to matter", function()
+  local d = fn.formula("x1 + x2 + x3"):sample(300, { design = "random", seed = 1 })
+  local y = where((d.x1 + d.x3):gt(1), 0 / 0, 3 * d.x1 + d.x2)
+  local found = analyze(data.new { { "a", d.x1 }, { "b", d.x2 }, { "c", d.x3 }, { "y", y } }, {
+    x = "a,b,c",
+    seed = 1,
+  })
+  t.between(found.shapley_lo.c, 0.01, 1)
+  t.equal({ found.status.a, found.status.c }, { "matters", "unknown" })
+end)

@@ -31,6 +31,6 @@ t.test("a failed allocation gives a message about memory, or changes nothing", f
   -- GSL loses a few bytes when its own allocations fail, and so do Cairo's libraries.
   local excused = t.write("leaks", "leak:libgsl\nleak:libcairo\nleak:libpixman\nleak:ld-linux\n")
   local settings =
-    "ASAN_OPTIONS=verify_asan_link_order=0 LSAN_OPTIONS=suppressions=%s LD_PRELOAD=%s"
+    "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LSAN_OPTIONS=suppressions=%s LD_PRELOAD=%s"
   t.equal(run_faultless(settings:format(t.quote(excused), shim), "starve.lua", 0.05), "done")
 end)

@@ -70,7 +70,7 @@ local function environment(self, given)
     HOME = self.folder,
     LC_ALL = "C.UTF-8",
     TERM = "screen-256color",
-    ASAN_OPTIONS = "allocator_may_return_null=1:" .. sanitizer,
+    ASAN_OPTIONS = "allocator_may_return_null=1:intercept_tls_get_addr=0:" .. sanitizer,
     UBSAN_OPTIONS = sanitizer,
     NO_COLOR = false,
     XDG_STATE_HOME = false,

@@ -23,6 +23,7 @@ local interpret = {}
 ---@field no_lower_bounds? boolean no input can be shown to matter
 ---@field all_may_reach? number a total index that cannot be ruled out for any input
 ---@field may_reach? table<string, number> the same, for some inputs
+---@field ties_inputs? boolean the rows that are left may tie inputs that the study did not
 ---@field unless_q2? number it lapses if the fit predicts this well
 
 local LEVEL = 0.95

@@ -58,9 +58,10 @@ end
 ---@param analysis Analysis gains its verdict, each input's status, and any `drift` and `constant`
 ---@return Analysis
 return function(problem, analysis)
-  local caveats, notes = {}, {}
+  local caveats, notes, has_false_ties = {}, {}, false
   for _, limit in ipairs(problem.limits) do
     lists.extend(notes, limit.notes or {})
+    has_false_ties = has_false_ties or limit.ties_inputs == true
     if analysis.q2 < (limit.unless_q2 or math.huge) then
       widen(analysis, limit)
       lists.extend(caveats, { limit.sentence })
@@ -74,6 +75,6 @@ return function(problem, analysis)
     discount_interactions(analysis)
   end
   analysis.constant = columns.without(analysis.names, problem.rows.data.inputs.groups.names)
-  verdict.add(analysis, caveats)
+  verdict.add(analysis, caveats, has_false_ties)
   return analysis
 end

@@ -21,7 +21,8 @@ local function verb(names, one, several)
 end
 
 -- A tied input may have T = 0 and still matter, so it is never fixable: its set is judged whole.
-local function sort_inputs(a, order)
+-- But a tie that only lost runs made shows no effect.
+local function sort_inputs(a, order, has_false_ties)
   local sorted = { matter = {}, fixable = {}, small = {}, open = {}, positions = {}, cost = 0 }
   sorted.status, sorted.constant = {}, {}
   local tied, is_constant = {}, lists.set(a.constant or {})
@@ -34,6 +35,7 @@ local function sort_inputs(a, order)
     local set = tied[a.names[position]]
     local judged = result.measure(a, set and "shapley" or "total")
     local low, high = judged.low[position], judged.high[position]
+    low = has_false_ties and math.min(low, a.total_lo[position]) or low
     local class = is_constant[a.names[position]] and "constant"
       or low >= MATTERS and "matter"
       or high < MATTERS and not set and "fixable"
@@ -196,8 +198,10 @@ end
 ---Gives a result its `verdict`, which begins with its `warnings`, and each input its `status`.
 ---@param a Indices an analysis, or the contrasts of a design
 ---@param caveats string[] what the rows cannot show; these come first
-function verdict.add(a, caveats)
-  local sorted, said, informative = sort_inputs(a, a:ranking()), lists.copy(caveats), a.informative
+---@param has_false_ties? boolean
+function verdict.add(a, caveats, has_false_ties)
+  local sorted = sort_inputs(a, a:ranking(), has_false_ties)
+  local said, informative = lists.copy(caveats), a.informative
   a.verdict, a.status = said, named.new(a.names, sorted.status)
   if a.drift then
     table.insert(said, drift_sentence(a))

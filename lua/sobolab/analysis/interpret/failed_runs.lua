@@ -165,7 +165,7 @@ function failed_runs.limit(runs, data)
     limit.may_reach[name] = math.max(lost, lost > 0.01 and NOT_SMALL or 0)
   end
   if places[1] or causes[1] then
-    limit.all_may_reach = lost
+    limit.all_may_reach, limit.ties_inputs = lost, true
     limit.sentence = ("This holds only where the runs succeeded. In the %.0f%% that did not, \z
       any input may matter."):format(math.ceil(100 * lost))
   end

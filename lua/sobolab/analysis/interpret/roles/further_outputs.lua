@@ -233,10 +233,13 @@ end
 ---@return table<ProbedColumn, Role>
 return function(sample, outputs, is_input)
   local possible = lists.filter(sample.columns, function(column)
+    if lists.find(outputs, column) then
+      return false
+    end
     local is_suspect = column.varies_at_a_point
       or is_named_output(column, outputs)
         and #probe.partners(column, sample.columns) > #probe.partners(column, outputs)
-    return not lists.find(outputs, column) and (is_input[column] or not is_suspect)
+    return is_input[column] or not is_suspect
   end)
   local layout, roles = sides.find(sample.columns, outputs, possible, is_input), {}
   for _, column in ipairs(sample.columns) do

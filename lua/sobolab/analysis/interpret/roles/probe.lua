@@ -213,7 +213,8 @@ local function link_drifting(columns, rows)
     for place, column in ipairs(drifting) do
       local links = column.links:list() --[[@as number[] ]]
       for other_place, other in ipairs(drifting) do
-        links[other.position] = math.max(links[other.position], stepped[place].links[other_place])
+        local of_steps = stepped[place].links[other_place] --[[@as number]]
+        links[other.position] = math.max(links[other.position], of_steps)
       end
       column.links = arrays.new(links)
     end
