@@ -1,6 +1,6 @@
 -- Many outputs of the same rows, such as a series or a field. A few are analysed alone, and become
 -- components. Any other is a weighted sum of those if that predicts it about as well as a fit of
--- its own would; the worst of the rest is the next component. docs/outputs.md has the method.
+-- its own would; the worst of the rest is the next component. docs/analyze.md has the method.
 local analyse_point = require "sobolab.analysis.field.point"
 local arrays = require "sobolab.bind.array"
 local exact = require "sobolab.measures.exact"
