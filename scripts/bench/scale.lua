@@ -6,6 +6,8 @@ local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
 local system = require "sobolab.bind.system"
 
+local SEEDS = 3
+
 local path = bench.path("scale.csv")
 
 ---A table as a user has it: with no declared distributions.
@@ -30,13 +32,14 @@ end
 
 ---@param found Indices
 ---@param truth Indices
+---@param explained? number the share of the variance that is no noise
 ---@return number error the mean size, over first and total indices
 ---@return number held the share of their intervals that hold the truth
-local function score(found, truth)
+local function score(found, truth, explained)
   local error, held, count = 0, 0, 2 * #truth.names
   for _, key in ipairs { "first", "total" } do
     for _, name in ipairs(truth.names) do
-      local wanted = truth[key][name]
+      local wanted = truth[key][name] * (explained or 1)
       error = error + math.abs(found[key][name] - wanted) / count
       local holds = found[key .. "_lo"][name] <= wanted and wanted <= found[key .. "_hi"][name]
       held = held + (holds and 1 / count or 0)
@@ -51,17 +54,23 @@ function parts.rows()
   local rows = { { "function", "inputs", "seconds", "peer", "times faster", "error", "held" } }
   for _, case in ipairs {
     { "jumps", "floor(x1 + x2 * x3 + 0.5) + x4 * floor(2 * x5) + " .. sum(10, "x# / 9") },
+    { "one jump", ("floor(x1 + 0.4) * (1 + x2 * x3) + sin(%s)"):format(sum(18, "x# / #")) },
     { "ridge", ("tanh(%s - 1.5) + x2^2 / 3"):format(sum(16, "x# / #")) },
     { "smooth", "exp(x1 * x2) / (1 + x3) + cos(3 * x4 + x5) + x6 * x7 * x8" },
     { "smooth", ("sqrt(1 + %s) * (1 + x1 * x2)"):format(sum(25, "x#^2 / #")) },
+    { "noisy", ("sin(4 * x1) * x2 + x3 * x4 + %s"):format(sum(25, "x#^2 / #")), noise = 0.15 },
   } do
-    local f = fn.formula(case[2])
+    local f = fn.formula(case[2], { noise = case.noise })
     local runs = as_read(f:sample(10000, { design = "random", seed = 1 }))
-    local seconds, found = bench.time(function()
-      return analyze(runs, { seed = 1 })
-    end)
+    local truth = sobol(fn.formula(case[2]), { n = 1 << 17, seed = 1 })
+    local explained = truth.variance / (truth.variance + (case.noise or 0) ^ 2)
+    local started, error, held = bench.now(), 0, 0
+    for seed = 1, SEEDS do
+      local own_error, own_held = score(analyze(runs, { seed = seed }), truth, explained)
+      error, held = error + own_error / SEEDS, held + own_held / SEEDS
+    end
+    local seconds = (bench.now() - started) / SEEDS
     local peer = tonumber(bench.python("board.py", "boosting", path))
-    local error, held = score(found, sobol(f, { n = 1 << 17, seed = 1 }))
     table.insert(rows, { case[1], #f.inputs, seconds, peer, peer / seconds, error, held })
   end
   bench.report("10,000 rows, beside gradient boosting with permutation importance", rows)

@@ -99,6 +99,22 @@ t.test("a correlation of 0.3 is caught in 300 rows, and one of 0.04 never counts
   t.equal(sets_in(correlated(50000, 0.04, 1)), nil)
 end)
 
+t.test("Sobol' rows are not dependent in any order, but a column made from them is", function()
+  for seed, size in ipairs { { 8, 32 }, { 15, 64 }, { 15, 100 }, { 15, 128 }, { 30, 50 } } do
+    local x = uniform(size[1], size[2], seed, "sobol")
+    local order = (x[1] + x[2] * x[3]):order()
+    for input, column in ipairs(x) do
+      x[input] = column:take(order)
+    end
+    t.equal(sets_in(x), nil, size[2] .. " rows")
+    if size[2] > 4 * size[1] then
+      x[#x] = x[1] + x[#x] / 4
+      local first = sets_in(x)[1]
+      t.equal({ first[1], first[#first] }, { 1, #x })
+    end
+  end
+end)
+
 t.test("designs and repeated points are not dependent", function()
   for _, size in ipairs { { 3, 16 }, { 20, 32 }, { 30, 50 }, { 60, 128 } } do
     t.equal(sets_in(uniform(size[1], size[2], 1, "sobol")), nil, size[2] .. " Sobol' rows")

@@ -41,4 +41,5 @@ t.statistical("a large table with a curved jump is analysed with it", function()
   local found = analyze(curved:sample(4000, { design = "random", seed = 4 }), { seed = 1 })
   t.contains(found.method, "neural network")
   t.near(found.total, sobol(curved, { seed = 1 }).total, 0.02)
+  t.between(found.total_lo.x5, 0, 1e-4) -- the network's own wiggles are no effect
 end)

@@ -25,6 +25,7 @@ local cross_validation = {}
 ---@field cost? number orders the candidates; the costliest start first
 ---@field slow? boolean it enters only if no quick candidate is exact
 ---@field scales? boolean it is for large tables alone, and takes all their rows at little cost
+---@field is_serial? boolean a fit takes one thread, and does not depend on another fold's
 ---@field suits? fun(given: Inputs): boolean
 ---@field longest? integer with more rows than this, it costs too much
 ---@field widest? integer with more inputs than this, it gets those that the screens use
@@ -211,11 +212,33 @@ local function fit_or_stand_in(requests)
   return { mean }
 end
 
+---A lone candidate that leaves threads idle gives them the folds that it will be asked for next.
+---@private
+---@param candidate Candidate
+---@param wanted integer[]
+---@return integer[] folds
+function Folds:filling_threads(candidate, wanted)
+  local fits = self.fits[candidate] or {}
+  local missing = lists.filter(wanted, function(fold)
+    return not fits[fold]
+  end)
+  if not candidate.is_serial then
+    return missing
+  end
+  for _, fold in ipairs(lists.concat(lists.up_to(self.count), { cross_validation.WHOLE })) do
+    if #missing % job.threads() > 0 and not (fits[fold] or lists.find(missing, fold)) then
+      table.insert(missing, fold)
+    end
+  end
+  return missing
+end
+
 ---Fits what has not been fitted yet, side by side. List the slowest candidates first.
 ---@param candidates Candidate[]
 ---@param wanted integer[] folds
 function Folds:fit(candidates, wanted)
   local requests, seen = {}, {}
+  wanted = #candidates == 1 and self:filling_threads(candidates[1], wanted) or wanted
   for _, candidate in ipairs(candidates) do
     if self:needs_screening(candidate) then
       self:fit(self.screens, self.plan.screen_once and { 1 } or wanted)

@@ -241,7 +241,8 @@ static size_t affordable_blocks(const joint_job *self) {
   const double blocks = ceil(rows / (double)(SL_DRAW_ROWS * self->found.count));
   const size_t count = (size_t)fmin(fmax(blocks, 1), MOST_BLOCKS);
   /* A whole number of rotations a batch is worth some more time. */
-  const size_t rounded = sl_blocks(count, self->request.groups.count) * self->request.groups.count;
+  const size_t groups = self->request.groups.count;
+  const size_t rounded = sl_max((count + groups / 2) / groups, 1) * groups;
   return 2 * rounded <= 5 * count ? rounded : count;
 }
 

@@ -7,7 +7,7 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-enum { MOST_FOLLOWED = 8192 }; /* rows, in looking for a sequence */
+enum { MOST_FOLLOWED = 8192, MOST_PARTNERS = 24 }; /* rows and columns, in looking for a sequence */
 
 sl_status sl_pick_rows(size_t count, sl_units units, size_t most, uint64_t seed, sl_pool *pool,
                        sl_picked *picked, sl_error *error) {
@@ -64,8 +64,13 @@ typedef struct {
   sl_sample *sample;
 } ranking;
 
+/* Until there are many more rows than pairs, some pairs of Sobol' coordinates are far from even. */
+static bool may_be_short_sequence(const sl_sample *sample, sl_rows x, size_t input) {
+  return 2 * sample->variables[input].distinct > sample->count && x.count < 16 * x.width * x.width;
+}
+
 /* A Sobol' coordinate never stays on one side of its median for three rows; a random one does so a
-   quarter of the time. Until there are many more rows than pairs, some pairs are far from even. */
+   quarter of the time. */
 static bool in_short_sequence(const sl_sample *sample, sl_rows x, size_t input) {
   const sl_variable *variable = &sample->variables[input];
   const double median = variable->sorted[(sample->count - 1) / 2], *column = x.columns[input];
@@ -74,8 +79,39 @@ static bool in_short_sequence(const sl_sample *sample, sl_rows x, size_t input) 
   for (size_t row = 2; row < count; row++)
     stays += (column[row] > median) == (column[row - 1] > median) &&
              (column[row] > median) == (column[row - 2] > median);
-  return stays <= 2 + count / 25 && 2 * variable->distinct > sample->count &&
-         x.count < 16 * x.width * x.width;
+  return stays <= 2 + count / 25 && may_be_short_sequence(sample, x, input);
+}
+
+/* The mean, over some other columns, of min(z^2, 1), where z compares how often the two lie on the
+   same side of their medians with how often on different sides. By chance it is 0.52, with an sd
+   of 0.4 for one pair. */
+static double imbalance(const sl_sample *sample, size_t input, size_t partners) {
+  const double *own = sample->variables[input].ranks;
+  double sum = 0;
+  for (size_t step = 1; step <= partners; step++) {
+    const double *other = sample->variables[(input + step) % sample->width].ranks;
+    double excess = 0;
+    for (size_t row = 0; row < sample->count; row++)
+      excess += (own[row] > 0.5) == (other[row] > 0.5) ? 1 : -1;
+    sum += fmin(excess * excess / (double)sample->count, 1);
+  }
+  return sum / (double)partners;
+}
+
+/* Sorted rows no longer show their sequence, but most of its pairs still split them evenly. */
+static void mark_sorted_sequence(sl_sample *sample, sl_rows x) {
+  const size_t partners = sl_min(sample->width - 1, MOST_PARTNERS);
+  if (partners == 0 || sample->count < x.count || x.count > MOST_FOLLOWED)
+    return;
+  const size_t judged = sl_min(sample->width, MOST_PARTNERS);
+  double mean = 0;
+  for (size_t input = 0; input < judged; input++)
+    mean += imbalance(sample, input, partners) / (double)judged;
+  if (mean > fmin(0.52 - 3.5 * 0.4 / sqrt((double)(judged * partners) / 2), 0.4))
+    return;
+  for (size_t input = 0; input < sample->width; input++)
+    sample->variables[input].in_sequence |=
+        may_be_short_sequence(sample, x, input) && imbalance(sample, input, partners) < 0.52;
 }
 
 static sl_status rank_variable(void *context, size_t input, sl_pool *scratch, sl_error *error) {
@@ -122,5 +158,9 @@ sl_status sl_take_sample(sl_rows x, const bool *categorical, size_t count, const
                                              .ranks = space + 2 * count,
                                              .scores = space + 3 * count,
                                              .categorical = categorical && categorical[input]};
-  return sl_parallel(job, x.width, rank_variable, &(ranking){x, rows, quantiles, sample}, error);
+  const sl_status status =
+      sl_parallel(job, x.width, rank_variable, &(ranking){x, rows, quantiles, sample}, error);
+  if (status == SL_OK)
+    mark_sorted_sequence(sample, x);
+  return status;
 }

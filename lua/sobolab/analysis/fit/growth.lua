@@ -11,6 +11,7 @@ local FIRST_ROWS, ROWS_AN_INPUT, MOST_FIRST_ROWS, GROWTH = 600, 30, 3000, 3
 local LEAST_ERROR, MOST_ERROR = 1e-4, 0.003 -- of an index
 local FIRST_FACTOR, FIRST_MOST = 20, 4 -- which candidates go on from the first rows
 local ROUGH = 0.001 -- a share missed, above which the candidates that scale set a bar
+local VERY_ROUGH = 0.01
 local CLEARLY, FAR = 2, 12
 local COLUMNS_ERROR = 0.4 -- of a large index, times the root of the clusters
 
@@ -98,12 +99,22 @@ end
 
 ---@param self Growth
 ---@param scaling Candidate[]
----@return Selection? chosen if the best of them is good enough
+---@return Selection? chosen if the best of them is good enough, or is far ahead on an output so
+---rough that more rows would mend the others only slowly
 local function set_bar(self, scaling)
-  self.bar = whole(self):rank(scaling, 1)[1]
-  if self.bar and is_enough(self, self.whole, self.bar) then
-    self.folds = self.whole
-    return try(self, { self.bar.candidate })
+  local bar = whole(self):rank(scaling, 1)[1]
+  self.bar = bar
+  if not bar then
+    return nil
+  end
+  local is_far_ahead = self.folds ~= self.whole
+    and self.allowed > 0
+    and bar.square > VERY_ROUGH * self.variance
+    and self.latest[1].square > CLEARLY ^ 2 * bar.square
+  if is_far_ahead or is_enough(self, self.whole, bar) then
+    self.folds, self.scores = self.whole, updated({ bar }, self.scores)
+    self.folds:fit_each_fold(bar.candidate)
+    return selected(self, { bar.candidate })
   end
 end
 

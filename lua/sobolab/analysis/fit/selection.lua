@@ -58,7 +58,7 @@ function selection.race(folds, all, scores, sampled)
   end
   local final = folds:rank(left, folds.count)
   for _, score in ipairs(scores) do -- a leader that stumbled late lets the next one back in
-    if not folds.fits[score.candidate][folds.count] and score.square < final[1].square / 2 then
+    if not lists.find(left, score.candidate) and score.square < final[1].square / 2 then
       table.insert(left, score.candidate)
       final = folds:rank(left, folds.count)
       break

@@ -26,8 +26,8 @@ local function work_for(rows, missed)
   local most = MOST_VISITS * rows
   local for_draws = math.min(4 * missed * rows / (UNSEEN * (COLUMNS_VARIANCE + missed)), most)
   local for_fits = math.min(math.max(LEAST_VISITS * rows, ENOUGH_VISITS), most)
-  return { batches = 4, seconds = 0.5, visits = math.max(for_draws, 512) },
-    { batches = 32, seconds = 2, visits = for_fits }
+  return { batches = 4, seconds = 0.3, visits = math.max(for_draws, 512) },
+    { batches = 32, seconds = 1.2, visits = for_fits }
 end
 
 ---@param functions Draws

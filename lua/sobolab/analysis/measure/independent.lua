@@ -6,6 +6,7 @@ local clamp = require "sobolab.base.clamp"
 local exact = require "sobolab.measures.exact"
 local job = require "sobolab.base.job"
 local lists = require "sobolab.base.lists"
+local posterior = require "sobolab.analysis.fit.posterior"
 local sample_sizes = require "sobolab.analysis.sample_sizes"
 local sampled = require "sobolab.analysis.measure.sampled"
 local seed = require "sobolab.base.seed"
@@ -108,6 +109,18 @@ local function columns_error(problem, inference, start, chance)
   return sampled.combine(batches, arrays.steps(chance.count, 1, 0), weights)
 end
 
+---A fit's own scatter adds to an input's total, even an inert one's, and a jackknife's draws add as
+---much again. So each below the median gives back what they add, for every sd that it is below.
+---@param parts Parts of the draws, which change
+---@param precise Parts of their fits
+local function allow_for_scatter(parts, precise)
+  for group, total in pairs(parts.total) do
+    local added = (total - (precise.total[group] or 0)):mean()
+    local below = (total:median() - total):max(0) / (total:sd() + 1e-300)
+    parts.total[group] = total - math.max(added, 0) * below
+  end
+end
+
 ---@param problem Problem
 ---@param ensemble Ensemble
 ---@param inference Inference
@@ -134,5 +147,8 @@ return function(problem, ensemble, inference, chance)
   end
   local parts = sampled.corrected(rough, precise, inference.fit_of)
   allow_for_tails(parts, problem.rows.data, chance)
+  if problem.rows.cluster_count > posterior.MOST_ROWS then
+    allow_for_scatter(parts, precise)
+  end
   return parts, errors
 end

@@ -6,7 +6,15 @@ local parametric = require "sobolab.models.parametric"
 return {
   options = { steps = check.integer(1, 1000000000) },
   start = bind.start,
-  candidates = { { cost = 0, scales = true, suits = parametric.has_few_features, options = {} } },
+  candidates = {
+    {
+      cost = 0,
+      scales = true,
+      is_serial = true,
+      suits = parametric.has_few_features,
+      options = {},
+    },
+  },
   fields = function(handle)
     return { handle = handle, title = "neural network" }
   end,
