@@ -57,6 +57,26 @@ static int mean(lua_State *L) {
   return 1;
 }
 
+/* dot(a, b) */
+static int dot(lua_State *L) {
+  const sl_column *a = check_array(L, 1), *b = check_array(L, 2);
+  luaL_argcheck(L, a->count == b->count, 2, "as many values expected");
+  lua_pushnumber(L, sl_vector_dot(a->count, a->values, b->values));
+  return 1;
+}
+
+/* weighted_sum(arrays, weights): both are lists, and not empty. */
+static int weighted_sum(lua_State *L) {
+  size_t count;
+  const double *weights = sl_check_numbers(L, 2, &count);
+  luaL_argcheck(L, count > 0, 2, "a weight or more expected");
+  const sl_rows rows = sl_check_rows(L, 1, count, NULL);
+  double *total = sl_push_array(L, rows.count)->values;
+  for (size_t k = 0; k < count; k++)
+    sl_vector_add_scaled(rows.count, weights[k], rows.columns[k], total);
+  return 1;
+}
+
 /* With the number of values as divisor. */
 static int variance(lua_State *L) {
   const sl_column *column = check_array(L, 1);
@@ -214,6 +234,8 @@ SL_MODULE(array_statistics) {
                                        {"concat", concat},
                                        {"quantiles", quantiles},
                                        {"line", line},
+                                       {"dot", dot},
+                                       {"weighted_sum", weighted_sum},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;

@@ -1,4 +1,5 @@
 -- Modified Gram-Schmidt: each column less its least-squares line in the columns before it.
+local statistics = require "sobolab.bind.array_statistics"
 
 ---@class Residual
 ---@field values Array with mean 0
@@ -15,11 +16,13 @@ return function(columns)
     local values, coefficients = column - column:mean(), { [position] = 1 }
     local whole = (values * values):mean()
     for before, earlier in ipairs(residuals) do
-      local slope = earlier.variance > 0 and (values * earlier.values):mean() / earlier.variance
-        or 0
-      values, coefficients[before] = values - slope * earlier.values, 0
-      for place, coefficient in ipairs(earlier.coefficients) do
-        coefficients[place] = coefficients[place] - slope * coefficient
+      local product = statistics.dot(values, earlier.values) / #values
+      local slope = earlier.variance > 0 and product / earlier.variance or 0
+      local own = earlier.coefficients
+      values = statistics.weighted_sum({ values, earlier.values }, { 1, -slope })
+      coefficients[before] = 0
+      for place = 1, before do
+        coefficients[place] = coefficients[place] - slope * own[place]
       end
     end
     local variance = (values * values):mean()

@@ -4,8 +4,8 @@ local array = require "sobolab.data.array"
 local arrays = require "sobolab.bind.array"
 local distinct = require "sobolab.models.distinct"
 local lists = require "sobolab.base.lists"
-local mix = require("sobolab.bind.draws").mix
 local orthogonalise = require "sobolab.data.orthogonalise"
+local weighted_sum = require("sobolab.bind.array_statistics").weighted_sum
 
 local domain = {}
 
@@ -30,7 +30,7 @@ local function combine(extent, x)
   local columns = lists.map(extent.inputs, function(input)
     return x[input]
   end)
-  return mix(columns[1]:concat(table.unpack(columns, 2)), arrays.new(extent.coefficients))
+  return weighted_sum(columns, extent.coefficients)
 end
 
 ---@param x Array[]
