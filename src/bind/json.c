@@ -3,12 +3,22 @@
 #include "bind/pool.h"
 #include "io/signals.h"
 
-#include <errno.h>
 #include <jansson.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { DEEPEST = 100, KEYS_OF = 2, LONG_TEXT = 1 << 20 };
+
+/* Jansson skips a character that it has no room for, and goes on; so its allocations are watched.
+ */
+static bool was_refused;
+
+static void *watched_malloc(size_t size) {
+  void *block = malloc(size);
+  was_refused |= !block;
+  return block;
+}
 
 static void drop_json(void *json) {
   json_decref(json);
@@ -91,9 +101,9 @@ static int encode(lua_State *L) {
   sl_check_pool(L, pool);
   lua_pushvalue(L, 1);
   add_value(L, holder, NULL, 0);
-  errno = 0;
+  was_refused = false;
   char *text = json_dumps(json_array_get(holder, 0), flags);
-  pool->failed |= !text || errno == ENOMEM;
+  pool->failed |= !text || was_refused;
   sl_pool_defer(pool, free, text);
   sl_check_pool(L, pool);
   json_array_clear(holder);
@@ -154,9 +164,9 @@ static int decode(lua_State *L) {
   rest.is_long = rest.length > LONG_TEXT;
   sl_pool *pool = sl_push_pool(L);
   json_error_t problem;
-  errno = 0;
+  was_refused = false;
   json_t *json = json_load_callback(read_more, &rest, JSON_DECODE_ANY | JSON_ALLOW_NUL, &problem);
-  pool->failed |= errno == ENOMEM;
+  pool->failed |= was_refused;
   sl_pool_defer(pool, drop_json, json);
   sl_check_pool(L, pool);
   if (rest.is_long)
@@ -170,6 +180,7 @@ static int decode(lua_State *L) {
 
 SL_MODULE(json) {
   static const luaL_Reg functions[] = {{"encode", encode}, {"decode", decode}, {NULL, NULL}};
+  json_set_alloc_funcs(watched_malloc, free);
   luaL_newlib(L, functions);
   return 1;
 }
