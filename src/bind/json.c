@@ -1,5 +1,5 @@
 /* Lua values to JSON and back, through Jansson. It takes a failed allocation for a fault in the
-   text, or overlooks it, so only errno tells of one. */
+   text, or overlooks it, so its allocations are watched. */
 #include "bind/pool.h"
 #include "io/signals.h"
 
@@ -10,8 +10,6 @@
 
 enum { DEEPEST = 100, KEYS_OF = 2, LONG_TEXT = 1 << 20 };
 
-/* Jansson skips a character that it has no room for, and goes on; so its allocations are watched.
- */
 static bool was_refused;
 
 static void *watched_malloc(size_t size) {
